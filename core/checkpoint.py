@@ -1,0 +1,59 @@
+"""One safetensors file with the weights, vocabulary, configuration and format version."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from pydantic import TypeAdapter
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from core.errors import UserError
+from core.features.extract import FeatureOptions
+from core.model.config import ModelConfig
+from core.model.network import Network
+from core.model.search import SearchOptions
+from core.model.vocabulary import Vocabulary
+from core.paths import written_atomically
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: Network
+    vocabulary: Vocabulary
+    features: FeatureOptions
+    search: SearchOptions
+
+
+@dataclass(frozen=True)
+class _Header:
+    model: ModelConfig
+    features: FeatureOptions
+    search: SearchOptions
+    vocabulary: tuple[str, ...]
+
+
+def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
+    header = _Header(checkpoint.network.config, checkpoint.features, checkpoint.search, checkpoint.vocabulary.words)
+    metadata = {"format_version": str(FORMAT_VERSION), "edgevidcap": TypeAdapter(_Header).dump_json(header).decode()}
+    weights = {name: tensor.half().contiguous() for name, tensor in checkpoint.network.state_dict().items()}
+    with written_atomically(path) as scratch:
+        save_file(weights, scratch, metadata)
+
+
+def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
+    if not path.is_file():
+        raise UserError(f"There is no checkpoint at {path}.")
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+            if int(metadata["format_version"]) > FORMAT_VERSION:
+                raise UserError(f"{path} was written by a newer EdgeVidCap. Upgrade to use it.")
+            header = TypeAdapter(_Header).validate_json(metadata["edgevidcap"])
+            network = Network(header.model, len(header.vocabulary))
+            network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
+        raise UserError(f"{path} is not an EdgeVidCap checkpoint, or it is damaged.") from error
+    return Checkpoint(network.to(device).eval(), Vocabulary(header.vocabulary), header.features, header.search)

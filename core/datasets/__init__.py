@@ -1,0 +1,1 @@
+"""Captions files and folders of videos, as people have them."""

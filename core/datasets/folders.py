@@ -1,0 +1,20 @@
+"""Finding the videos in a folder."""
+
+from pathlib import Path
+
+from core.errors import UserError
+
+VIDEO_SUFFIXES = frozenset(
+    [".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".h264", ".hevc", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv"]
+)
+
+
+def find_videos(folder: Path) -> list[Path]:
+    """All videos at any depth, in a fixed order; hidden files such as macOS's `._clip.mp4` are not videos."""
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder.")
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".") and path.is_file()
+    )

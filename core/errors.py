@@ -1,0 +1,9 @@
+"""Errors that are the user's to fix, shown as a message and never as a traceback."""
+
+
+class UserError(Exception):
+    """Its text is a full explanation, fit for a page or a terminal."""
+
+
+class VideoError(UserError):
+    """This file cannot be read as a video; other files may still be fine."""

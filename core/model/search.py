@@ -1,0 +1,67 @@
+"""Beam search, for any number of videos at once."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from core.model.decoder import Decoder
+from core.model.encoder import Memory
+from core.model.vocabulary import END, MAX_WORDS, UNKNOWN, Vocabulary
+
+CANNOT_END = "a an the and or but of with to in on at for from by into is are was his their its while as some that"
+IMPOSSIBLE = -1e9
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    beams: int = 4
+    length_penalty: float = 0.7  # sentences are ranked by log-probability over length to this power
+
+
+@torch.inference_mode()
+def beam_search(decoder: Decoder, memory: Memory, vocabulary: Vocabulary, options: SearchOptions) -> list[list[int]]:
+    """Each video's best sentence, with its END."""
+    videos, beams, device = len(memory.tokens), options.beams, memory.tokens.device
+    cannot_end = torch.tensor(vocabulary.ids(CANNOT_END.split()), device=device)
+    counts = torch.full((videos,), beams, device=device)
+    first_beam = torch.arange(videos, device=device)[:, None] * beams
+    state = decoder.start(torch.zeros(videos * beams, dtype=torch.long, device=device))
+    sentences = torch.zeros(videos * beams, 0, dtype=torch.long, device=device)
+    totals = torch.full((videos, beams), IMPOSSIBLE, device=device)
+    totals[:, 0] = 0
+    best: list[list[int]] = [[END] for _ in range(videos)]
+    best_scores = torch.full((videos,), IMPOSSIBLE, device=device)
+
+    for length in range(1, MAX_WORDS + 2):
+        log_probabilities = decoder.predict(memory, state, counts).logits.log_softmax(-1)
+        _forbid_bad_words(log_probabilities, sentences, cannot_end)
+        extended = totals[..., None] + log_probabilities.unflatten(0, (videos, beams))  # (B, beams, V)
+
+        ended_scores, ended_beams = (extended[..., END] / length**options.length_penalty).max(1)
+        for video in ((ended_scores > best_scores) & (ended_scores > IMPOSSIBLE / 1e3)).nonzero()[:, 0].tolist():
+            best[video] = [*sentences[video * beams + ended_beams[video]].tolist(), END]
+            best_scores[video] = ended_scores[video]
+
+        extended[..., END] = IMPOSSIBLE
+        totals, choices = extended.flatten(1).topk(beams)
+        # A video is closed for good once its beams fall behind, so that slower batch mates cannot change its result.
+        totals[totals[:, 0] / (length + 1) ** options.length_penalty <= best_scores] = IMPOSSIBLE
+        if (totals <= IMPOSSIBLE).all():
+            break
+        parents, words = (first_beam + choices // len(vocabulary)).flatten(), (choices % len(vocabulary)).flatten()
+        sentences = torch.cat([sentences[parents], words[:, None]], 1)
+        state = decoder.advance(words, state[parents])
+    return best
+
+
+def _forbid_bad_words(log_probabilities: Tensor, sentences: Tensor, cannot_end: Tensor) -> None:
+    """No unknown word, empty sentence, dangling ending, doubled word or repeated pair of words."""
+    log_probabilities[:, UNKNOWN] = IMPOSSIBLE
+    if sentences.shape[1] == 0:
+        log_probabilities[:, END] = IMPOSSIBLE
+        return
+    last = sentences[:, -1:]
+    log_probabilities[torch.isin(last[:, 0], cannot_end), END] = IMPOSSIBLE
+    followed_last = torch.where(sentences[:, :-1] == last, sentences[:, 1:], UNKNOWN)
+    log_probabilities.scatter_(1, torch.cat([last, followed_last], 1), IMPOSSIBLE)

@@ -1,0 +1,34 @@
+"""Where the shipped files and the disposable cache live."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import platformdirs
+
+ASSETS = Path(__file__).parent.parent / "assets"
+SHIPPED_CHECKPOINT = ASSETS / "edgevidcap.safetensors"
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("EDGEVIDCAP_CACHE") or platformdirs.user_cache_dir("edgevidcap"))
+
+
+@contextmanager
+def written_atomically(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` on success, so a kill never leaves half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid4().hex}{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

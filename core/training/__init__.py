@@ -1,0 +1,1 @@
+"""Training a captioner from a folder of videos and a captions file."""

@@ -1,0 +1,52 @@
+"""Features on disk, a file a video, named by content and options: an interrupted extraction resumes."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from core.errors import VideoError
+from core.features.backbone import RANGES, Backbone, load_backbone
+from core.features.extract import FeatureOptions, VideoFeatures, extract
+from core.paths import cache_dir, file_digest, written_atomically
+from core.stopwatch import Stopwatch
+
+RECIPE = 1  # raise whenever the same file and options would give other features
+
+log = logging.getLogger(__name__)
+
+
+class FeatureCache:
+    def __init__(self, options: FeatureOptions, device: torch.device) -> None:
+        self._options = options
+        self._device = device
+        recipe = hashlib.sha256(f"{RECIPE} {options} {file_digest(RANGES)}".encode()).hexdigest()
+        self._folder = cache_dir() / "features" / recipe[:16]
+
+    def load(self, videos: Sequence[Path]) -> dict[Path, VideoFeatures]:
+        """Features of the videos that have any; unreadable and blank ones are reported and left out."""
+        entries = {video: self._folder / f"{file_digest(video)}.npz" for video in videos}
+        missing = [video for video, entry in entries.items() if not entry.exists()]
+        if missing:
+            backbone = load_backbone(self._options.merged_per_layer, self._device)
+            with ThreadPoolExecutor(torch.get_num_threads() + 1) as pool:
+                jobs = pool.map(lambda video: self._store(video, entries[video], backbone), missing)
+                list(tqdm(jobs, "Features", len(videos), initial=len(videos) - len(missing), unit="video"))
+        return {video: VideoFeatures(**np.load(entry)) for video, entry in entries.items() if entry.exists()}
+
+    def _store(self, video: Path, entry: Path, backbone: Backbone) -> None:
+        try:
+            features = extract(video, self._options.keyframes, backbone, Stopwatch()).features
+        except VideoError as error:
+            log.warning("Skipping %s: %s", video, error)
+            return
+        if features is None:
+            log.warning("Skipping %s: it is blank.", video)
+            return
+        with written_atomically(entry) as scratch:
+            np.savez(scratch, **vars(features))
