@@ -4,9 +4,8 @@ from pathlib import Path
 
 from core.errors import UserError
 
-VIDEO_SUFFIXES = frozenset(
-    [".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".h264", ".hevc", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv"]
-)
+_SUFFIXES = "3gp asf avi dv flv gif h264 hevc m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv"
+VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 
 
 def find_videos(folder: Path) -> list[Path]:

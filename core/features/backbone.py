@@ -4,7 +4,6 @@ import hashlib
 import importlib.util
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -54,14 +53,17 @@ class OpenVinoBackbone:
         # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
         settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
         self._model = ov.Core().compile_model(graph, "CPU", settings)
-        # A picture a core is faster than all cores on each picture in turn.
-        self._workers = ThreadPoolExecutor(self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
+        # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
+        self._model.create_infer_request().get_input_tensor().data.fill(0)
 
     def __call__(self, pictures: Image) -> NDArray[np.float32]:
-        return np.concatenate(list(self._workers.map(self._embed, pictures)))
-
-    def _embed(self, picture: Image) -> NDArray[np.float32]:
-        return self._model.create_infer_request().infer(picture[None])[0]
+        # A picture a core is faster than all cores on each picture in turn.
+        requests = [self._model.create_infer_request() for _ in pictures]
+        for request, picture in zip(requests, pictures, strict=True):
+            request.start_async(picture[None])
+        for request in requests:
+            request.wait()
+        return np.concatenate([request.get_output_tensor().data for request in requests])
 
 
 def _convert(merged_per_layer: int, as_convolution: bool, graph: Path) -> None:

@@ -1,4 +1,4 @@
-"""SigLIP's encoder layers in int8, converted for OpenVINO. Activation ranges are shipped, so features match training."""
+"""SigLIP's encoder layers in int8, converted for OpenVINO with the activation ranges that we ship."""
 
 import warnings
 from collections.abc import Iterator

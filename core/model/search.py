@@ -1,4 +1,4 @@
-"""Beam search, for any number of videos at once."""
+"""Beam search and sampling, for any number of videos at once."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,6 @@ class SearchOptions:
 def beam_search(decoder: Decoder, memory: Memory, vocabulary: Vocabulary, options: SearchOptions) -> list[list[int]]:
     """Each video's best sentence, with its END."""
     videos, beams, device = len(memory.tokens), options.beams, memory.tokens.device
-    cannot_end = torch.tensor(vocabulary.ids(CANNOT_END.split()), device=device)
     counts = torch.full((videos,), beams, device=device)
     first_beam = torch.arange(videos, device=device)[:, None] * beams
     state = decoder.start(torch.zeros(videos * beams, dtype=torch.long, device=device))
@@ -35,7 +34,7 @@ def beam_search(decoder: Decoder, memory: Memory, vocabulary: Vocabulary, option
 
     for length in range(1, MAX_WORDS + 2):
         log_probabilities = decoder.predict(memory, state, counts).logits.log_softmax(-1)
-        _forbid_bad_words(log_probabilities, sentences, cannot_end)
+        _forbid_bad_words(log_probabilities, sentences, vocabulary)
         extended = totals[..., None] + log_probabilities.unflatten(0, (videos, beams))  # (B, beams, V)
 
         ended_scores, ended_beams = (extended[..., END] / length**options.length_penalty).max(1)
@@ -55,13 +54,32 @@ def beam_search(decoder: Decoder, memory: Memory, vocabulary: Vocabulary, option
     return best
 
 
-def _forbid_bad_words(log_probabilities: Tensor, sentences: Tensor, cannot_end: Tensor) -> None:
+@torch.no_grad()
+def sample_sentences(
+    decoder: Decoder, memory: Memory, vocabulary: Vocabulary, styles: Tensor, count: int, temperature: float
+) -> tuple[Tensor, Tensor]:
+    """`count` random sentences a video, as (B, S, L) padded with END, and their lengths (B, S)."""
+    going = styles.new_ones(len(styles) * count, dtype=torch.bool)
+    state, sentences = decoder.start(styles.repeat_interleave(count)), styles.new_zeros(len(going), 0)
+    lengths = styles.new_zeros(len(going))
+    while going.any() and sentences.shape[1] <= MAX_WORDS:
+        logits = decoder.predict(memory, state, going.view(-1, count).sum(1)).logits
+        _forbid_bad_words(logits, sentences[going], vocabulary)
+        words = torch.multinomial((logits / temperature).softmax(1), 1)[:, 0]
+        sentences = torch.cat([sentences, torch.full_like(lengths, END).masked_scatter(going, words)[:, None]], 1)
+        lengths += going
+        going = sentences[:, -1] != END
+        state = decoder.advance(words[words != END], state[words != END])
+    return sentences.unflatten(0, (-1, count)), lengths.view(-1, count)
+
+
+def _forbid_bad_words(log_probabilities: Tensor, sentences: Tensor, vocabulary: Vocabulary) -> None:
     """No unknown word, empty sentence, dangling ending, doubled word or repeated pair of words."""
     log_probabilities[:, UNKNOWN] = IMPOSSIBLE
     if sentences.shape[1] == 0:
         log_probabilities[:, END] = IMPOSSIBLE
         return
-    last = sentences[:, -1:]
+    last, cannot_end = sentences[:, -1:], sentences.new_tensor(vocabulary.ids(CANNOT_END.split()))
     log_probabilities[torch.isin(last[:, 0], cannot_end), END] = IMPOSSIBLE
     followed_last = torch.where(sentences[:, :-1] == last, sentences[:, 1:], UNKNOWN)
     log_probabilities.scatter_(1, torch.cat([last, followed_last], 1), IMPOSSIBLE)

@@ -27,10 +27,12 @@ class TrainingBatch:
     sentences: Tensor  # (B, S, L)
     lengths: Tensor  # (B, S)
     styles: Tensor  # (B,)
+    clips: list[int]  # which example each video is
 
 
 @dataclass(frozen=True)
 class _Clip:
+    index: int
     sentences: list[list[int]]
     style: int
     features: VideoFeatures | None
@@ -47,8 +49,13 @@ class BatchSource:
     ) -> None:
         self._options = options
         clips = [
-            _Clip([vocabulary.encode(text) for text in example.captions], example.style, _standard(example, encoder))
-            for example in examples
+            _Clip(
+                index,
+                [vocabulary.encode(text) for text in example.captions],
+                example.style,
+                _standard(example, encoder),
+            )
+            for index, example in enumerate(examples)
         ]
         self._filmed = [(clip, clip.features) for clip in clips if clip.features]
         # A stand-in is made from other captions than those it is to predict, so a clip needs at least two.
@@ -73,6 +80,7 @@ class BatchSource:
             pad_sequence(sentences, batch_first=True).unflatten(0, (len(drawn), -1)).to(device),
             torch.tensor([len(sentence) for sentence in sentences], device=device).view(len(drawn), -1),
             torch.tensor([clip.style for clip, _ in drawn], device=device),
+            [clip.index for clip, _ in drawn],
         )
 
     def _targets(self, sentences: list[list[int]], rng: random.Random) -> list[list[int]]:

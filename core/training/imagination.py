@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 CAPTIONS_PER_FRAME = 4
-RIDGE = 4.0
+RIDGE = 6.0
 NOISE = 0.8  # of what words leave unexplained in real keyframes
 
 Sentences = Sequence[Sequence[int]]

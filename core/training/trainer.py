@@ -5,11 +5,12 @@ import logging
 import math
 import random
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel
 from tqdm import tqdm
@@ -20,10 +21,12 @@ from core.model.network import Network
 from core.model.search import SearchOptions
 from core.model.vocabulary import MARKERS, Vocabulary
 from core.paths import written_atomically
-from core.training.batches import BatchSource, TrainingBatch
+from core.training.batches import BatchSource
 from core.training.corpus import Corpus
 from core.training.grounding import ground, measure_channels, word_directions
+from core.training.losses import likelihood_loss, self_critical_loss
 from core.training.options import TrainingOptions
+from core.training.reward import Reward
 from core.training.validation import validation_cider
 from core.training.word_embeddings import embed_words
 
@@ -51,15 +54,19 @@ class Trainer:
         self._batches = BatchSource(corpus.training, vocabulary, network.encoder, directions, options)
         self._network = network.to(device)
         self._average = AveragedModel(network, avg_fn=_favour_recent)
-        self._checkpoint = Checkpoint(self._average.module, vocabulary, options.features, SearchOptions())
-        groups = [
+        self._checkpoint = Checkpoint(
+            cast(Network, self._average.module), vocabulary, options.features, SearchOptions()
+        )
+        groups: list[dict[str, Any]] = [
             {"params": [weight for weight in network.parameters() if weight.ndim > 1]},
             {"params": [weight for weight in network.parameters() if weight.ndim <= 1], "weight_decay": 0},
         ]
         self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=options.weight_decay, fused=True)
         captions = sum(len(example.captions) for example in corpus.training)
         steps_per_pass = captions / (options.videos_per_step * options.captions_per_video)
-        self._steps = options.steps or max(MIN_DEFAULT_STEPS, round(DEFAULT_PASSES * steps_per_pass))
+        self._likelihood_steps = options.steps or max(MIN_DEFAULT_STEPS, round(DEFAULT_PASSES * steps_per_pass))
+        self._steps = self._likelihood_steps + options.self_critical_steps
+        self._stateful: list[Any] = [self._network, self._average, self._optimiser]
         self._step, self._best = 0, -math.inf
 
     def run(self, output: Path) -> float:
@@ -86,10 +93,16 @@ class Trainer:
         rng = random.Random(f"{self._options.seed} {self._step}")
         torch.manual_seed(rng.getrandbits(63))
         self._step += 1
-        done = self._step / (self._steps + 1)
+        batch, options = self._batches.draw(rng, self._device), self._options
+        if self._step <= self._likelihood_steps:
+            rate = options.learning_rate * _schedule(self._step / (self._likelihood_steps + 1))
+            loss = likelihood_loss(self._network, batch)
+        else:
+            done = (self._step - self._likelihood_steps) / (options.self_critical_steps + 1)
+            rate = options.self_critical_rate * _schedule(done)
+            loss = self_critical_loss(self._network, batch, self._checkpoint.vocabulary, self._reward)
         for group in self._optimiser.param_groups:
-            group["lr"] = self._options.learning_rate * min(done / WARM_UP_SHARE, 1, 1.5 * (1 - done))
-        loss = self._loss(self._batches.draw(rng, self._device))
+            group["lr"] = rate
         self._optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), MAX_GRADIENT_NORM)
@@ -97,12 +110,9 @@ class Trainer:
         self._average.update_parameters(self._network)
         return loss.item()
 
-    def _loss(self, batch: TrainingBatch) -> Tensor:
-        network = self._network.train()
-        memory = network.encoder.encode(batch.videos.embeddings, batch.videos)
-        logits = network.decoder.follow(memory, batch.sentences, batch.lengths, batch.styles).logits
-        real = torch.arange(batch.sentences.shape[2], device=self._device) < batch.lengths[..., None]
-        return F.cross_entropy(logits, batch.sentences[real], label_smoothing=self._options.label_smoothing)
+    @cached_property
+    def _reward(self) -> Reward:
+        return Reward(self._corpus.training, self._checkpoint.vocabulary)
 
     def _fingerprint(self) -> str:
         examples = self._corpus.training + self._corpus.validation
@@ -111,7 +121,7 @@ class Trainer:
         ).hexdigest()
 
     def _save_progress(self, path: Path) -> None:
-        states = [part.state_dict() for part in (self._network, self._average, self._optimiser)]
+        states = [part.state_dict() for part in self._stateful]
         with written_atomically(path) as scratch:
             torch.save((self._fingerprint(), self._step, self._best, states), scratch)
 
@@ -123,7 +133,7 @@ class Trainer:
             raise UserError(
                 f"{path} is an unfinished run with other data or options. Repeat its command, or delete it."
             )
-        for part, state in zip((self._network, self._average, self._optimiser), states, strict=True):
+        for part, state in zip(self._stateful, states, strict=True):
             part.load_state_dict(state)
         self._step, self._best = step, best
         log.info("Resuming from step %d.", step)
@@ -133,6 +143,11 @@ def progress_path(output: Path) -> Path:
     return output.with_name(f"{output.name}.progress")
 
 
+def _schedule(done: float) -> float:
+    """Up quickly, level for a third of the way, then down to 0."""
+    return min(done / WARM_UP_SHARE, 1, 1.5 * (1 - done))
+
+
 def _favour_recent(average: Tensor, latest: Tensor, count: Tensor | int) -> Tensor:
-    """Averages the weights over about the last tenth of the run so far."""
-    return average.lerp(latest, 10 / (int(count) + 10))
+    """Averages the weights over the last few dozen steps, and over fewer at the start."""
+    return average.lerp(latest, max(10 / (int(count) + 10), 0.02))

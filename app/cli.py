@@ -1,0 +1,147 @@
+"""The command line. Each command imports what it needs, so that `--help` and `score` do not wait for torch."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+
+from core.errors import UserError, VideoError
+from core.paths import SHIPPED_CHECKPOINT
+
+cli = typer.Typer(
+    help="Caption videos on a CPU, see why each word was said, and rate the result.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+CheckpointOption = Annotated[
+    Path, typer.Option(help="A checkpoint written by `train`.", show_default="the shipped one")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@cli.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, show_default="7860 or the next free one")] = None,
+    data: Annotated[Path, typer.Option(help="The workspace: database and media.")] = platformdirs.user_data_path(
+        "edgevidcap"
+    ),
+    checkpoint: CheckpointOption = SHIPPED_CHECKPOINT,
+) -> None:
+    """Serve the app."""
+    from app import server
+
+    server.serve(host, port, data, checkpoint)
+
+
+@cli.command()
+def caption(
+    videos: Annotated[list[str], typer.Argument(help="Video files.")],
+    as_json: JsonOption = False,
+    checkpoint: CheckpointOption = SHIPPED_CHECKPOINT,
+) -> None:
+    """Print a line for each video, and store nothing."""
+    from core.captioner import Captioner
+
+    captioner = Captioner(checkpoint)
+    failed = False
+    for video in videos:
+        try:
+            trace = captioner.caption(Path(video))
+        except VideoError as error:
+            failed = True
+            typer.echo(
+                json.dumps({"video": video, "error": str(error)}) if as_json else f"{video}: {error}", err=not as_json
+            )
+            continue
+        if as_json:
+            typer.echo(json.dumps({"video": video, **trace.report()}))
+        else:
+            typer.echo(f"{video}\t{trace.caption}")
+            for warning in trace.warnings:
+                typer.echo(f"{video}: {warning}", err=True)
+    raise typer.Exit(int(failed))
+
+
+@cli.command()
+def score(
+    predictions: Annotated[Path, typer.Argument(help="A captions file with one caption a video.")],
+    references: Annotated[Path, typer.Argument(help="A captions file with each video's references.")],
+    as_json: JsonOption = False,
+    meteor: Annotated[bool, typer.Option(help="Add METEOR if pycocoevalcap and Java are installed.")] = True,
+) -> None:
+    """Score predicted captions against references."""
+    from core.evaluation.files import score_files
+    from core.evaluation.metrics import LABELS
+
+    clips, scores = score_files(predictions, references, meteor)
+    if as_json:
+        typer.echo(json.dumps({"clips": clips, **{name: round(value, 4) for name, value in scores.items()}}))
+    else:
+        typer.echo(
+            "\n".join([f"{'Clips':8} {clips:6}", *(f"{LABELS[name]:8} {value:6.1f}" for name, value in scores.items())])
+        )
+
+
+@cli.command()
+def train(
+    videos: Annotated[Path, typer.Argument(help="A folder of videos.")],
+    captions: Annotated[
+        Path, typer.Argument(help="Their captions. Those of videos not in the folder are used as text.")
+    ],
+    output: Annotated[Path, typer.Option(help="Where the best checkpoint goes.")] = Path("checkpoint.safetensors"),
+    val_videos: Annotated[
+        Path | None, typer.Option(help="A folder to validate on.", show_default="a tenth is held out")
+    ] = None,
+    val_captions: Annotated[Path | None, typer.Option(help="Its captions.", show_default="CAPTIONS")] = None,
+    text: Annotated[
+        list[Path] | None, typer.Option(help="Another corpus of captions without footage; repeatable.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(min=1, show_default="by the amount of data")] = None,
+    self_critical_steps: Annotated[
+        int, typer.Option(min=0, help="Further steps that reward the model's own captions.")
+    ] = 0,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    keyframe_spacing: Annotated[
+        float | None,
+        typer.Option(
+            min=0.1, help="At most one keyframe for this many seconds of a training video.", show_default="0.5"
+        ),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing checkpoint.")] = False,
+) -> None:
+    """Train a captioner. Repeat the command to resume an interrupted run."""
+    from core.device import best_device
+    from core.training.corpus import load_corpus
+    from core.training.options import Sources, TrainingOptions
+    from core.training.trainer import Trainer, progress_path
+
+    if val_captions and not val_videos:
+        raise UserError("--val-captions needs --val-videos.")
+    if output.is_dir():
+        raise UserError(f"{output} is a folder; --output names the checkpoint file.")
+    if output.exists() and not overwrite and not progress_path(output).exists():
+        raise UserError(f"{output} exists. Choose another --output, or pass --overwrite.")
+    validation = (val_videos, val_captions or captions) if val_videos else None
+    options = TrainingOptions(
+        steps=steps, self_critical_steps=self_critical_steps, seed=seed, keyframe_spacing=keyframe_spacing
+    )
+    corpus = load_corpus(Sources(videos, captions, validation, tuple(text or ())), options, best_device())
+    cider = Trainer(corpus, options, best_device()).run(output)
+    typer.echo(f"Wrote {output}, with validation CIDEr {cider:.1f}.")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logging.basicConfig(format="%(message)s")
+    for package in ("app", "core"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        cli(arguments, prog_name="edgevidcap")
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

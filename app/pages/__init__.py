@@ -1,0 +1,1 @@
+"""The page, and a file for each of its panels."""

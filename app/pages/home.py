@@ -1,0 +1,148 @@
+"""The page: bring a video on the left; its caption, evidence, references and ratings on the right."""
+
+import base64
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+import gradio as gr
+
+from app.library import Library
+from app.pages.common import Updates, clickable_html, heading, scripted_html
+from app.pages.history import HistoryPanel
+from app.pages.rating import RECALL_NAME, RatingPanel
+from app.pages.references import ReferencesPanel
+from app.views import markup, plots
+from core.errors import UserError
+from core.paths import ASSETS
+from store import captions
+from store.captions import CaptionRecord
+
+SAMPLES = {path.stem: path for path in sorted((ASSETS / "samples").glob("*.mp4"))}
+UPLOAD_CACHE_SECONDS = 3600
+
+
+def home_page(library: Library) -> gr.Blocks:
+    cache = (UPLOAD_CACHE_SECONDS, UPLOAD_CACHE_SECONDS)
+    with gr.Blocks(title="EdgeVidCap", fill_width=True, analytics_enabled=False, delete_cache=cache) as page:
+        _Home(library).connect(page)
+    for event in page.fns.values():
+        event.api_visibility = "private"  # the page's handlers are no interface for programs
+    return page
+
+
+class _Home:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        # Held by the browser, not in gr.State, so that an open tab still works after the server restarts.
+        self._opened = gr.Number(None, precision=0, visible=False)
+        with gr.Row(elem_id="layout"):
+            with gr.Column(scale=0, min_width=280, elem_id="side"):
+                self._build_sources()
+                self._history = HistoryPanel(library.workspace)
+            with gr.Column(min_width=320):
+                self._problem = gr.HTML(elem_id="problem", apply_default_css=False)
+                self._inspector = scripted_html(markup.welcome(), "inspector.js", elem_id="inspector")
+                with gr.Column(elem_id="details"):
+                    self._build_details()
+
+    def _build_sources(self) -> None:
+        gr.HTML("<h1>EdgeVidCap</h1>", apply_default_css=False)
+        with gr.Tabs():
+            with gr.Tab("Upload"):
+                self._upload = gr.File(label="Video", show_label=False, height=130, elem_id="upload")
+            with gr.Tab("Record"):
+                unmirrored = gr.WebcamOptions(mirror=False)  # mirroring would need a system ffmpeg
+                self._camera = gr.Video(
+                    sources=["webcam"],
+                    webcam_options=unmirrored,
+                    include_audio=True,
+                    show_label=False,
+                    height=220,
+                    elem_id="camera",
+                )
+        posters = {
+            name: base64.b64encode(path.with_suffix(".jpg").read_bytes()).decode() for name, path in SAMPLES.items()
+        }
+        self._samples = clickable_html(markup.samples(posters), elem_id="samples")
+
+    def _build_details(self) -> None:
+        with gr.Row():
+            with gr.Column(elem_classes="card"):
+                heading(
+                    "Keyframe difference curve",
+                    "A sharp peak is a cut, and the keyframes cover the scenes. Click to seek.",
+                )
+                self._curve = gr.Plot(show_label=False, container=False, elem_id="curve")
+            with gr.Column(elem_classes="card"):
+                heading(
+                    "SASM channel weights",
+                    "How much of the scan across keyframes each channel lets through.",
+                )
+                self._channels = gr.Plot(show_label=False, container=False, elem_id="channels")
+        with gr.Row():
+            with gr.Column(scale=2, elem_classes="card"):
+                self._references = ReferencesPanel(self._library.workspace, self._opened)
+            with gr.Column(scale=3, elem_classes="card"):
+                self._rating = RatingPanel(self._library.workspace, self._opened)
+
+    def connect(self, page: gr.Blocks) -> None:
+        rater, history = self._rating.rater, self._history
+        outputs = [
+            *(self._opened, self._problem, self._inspector, self._curve, self._channels),
+            *(
+                self._upload,
+                self._camera,
+            ),
+            *history.outputs,
+            *self._references.outputs,
+            *self._rating.outputs,
+        ]
+        for event, handler, inputs in (
+            (self._upload.upload, self._add_upload, [self._upload]),
+            (self._camera.stop_recording, self._add_recording, [self._camera]),
+            (self._samples.click, self._add_sample, []),
+            (history.list.click, self._reopen, []),
+        ):
+            event(handler, [*inputs, rater], outputs, show_progress="minimal", show_progress_on=self._inspector)
+        page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
+
+    def _add_upload(self, upload: str, rater: str) -> Updates:
+        return self._add(Path(upload), Path(upload).name, rater) | {self._upload: None}
+
+    def _add_recording(self, recording: str, rater: str) -> Updates:
+        return self._add(Path(recording), f"Recording {datetime.now():%Y-%m-%d %H:%M}", rater) | {self._camera: None}
+
+    def _add_sample(self, rater: str, click: gr.EventData) -> Updates:
+        return self._add(SAMPLES[click.sample], SAMPLES[click.sample].name, rater)
+
+    def _add(self, video: Path, name: str, rater: str) -> Updates:
+        opened = self._open(lambda: self._library.add(video, name), rater, f"{name} was not added. ")
+        return opened | self._history.show()
+
+    def _reopen(self, rater: str, click: gr.EventData) -> Updates:
+        return self._open_stored(click.caption, rater)
+
+    def _arrive(self, rater: str, request: gr.Request) -> Updates:
+        linked = request.query_params.get("caption", "")
+        opened = self._open_stored(linked, rater) if linked else {}
+        return opened | self._history.show() | {self._rating.rater: rater}
+
+    def _open_stored(self, caption_id: str, rater: str) -> Updates:
+        return self._open(lambda: captions.get(self._library.workspace, caption_id), rater)
+
+    def _open(self, find: Callable[[], CaptionRecord], rater: str, on_refusal: str = "") -> Updates:
+        try:
+            caption = find()
+            trace = captions.trace(self._library.workspace, caption)
+        except UserError as error:
+            return {self._problem: markup.problem(f"{on_refusal}{error}")}
+        return {
+            self._opened: caption.id,
+            self._problem: "",
+            self._inspector: markup.inspector(caption, trace),
+            self._curve: plots.difference_plot(trace),
+            self._channels: plots.channel_plot(trace),
+            **self._references.show(caption),
+            **self._rating.show(caption, rater),
+        }

@@ -1,0 +1,1 @@
+"""Traces and records as figures or HTML. No database, no model."""

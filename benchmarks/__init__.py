@@ -1,0 +1,1 @@
+"""Measurements that need research data or a quiet machine. docs/benchmarks.md holds their results."""

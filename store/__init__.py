@@ -1,0 +1,1 @@
+"""All SQL, its migrations and the media folder."""

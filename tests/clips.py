@@ -1,0 +1,51 @@
+"""Small video files made for the tests, with no system ffmpeg."""
+
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+
+from core.paths import ASSETS
+
+SAMPLES = ASSETS / "samples"
+
+
+def texture(seed, width=160, height=96):
+    """A smooth pattern in a colour of its own."""
+    rng = np.random.default_rng(seed)
+    pattern = rng.uniform(0, 90, (height // 8, width // 8, 1)) + rng.uniform(0, 165, 3)
+    return cv2.resize(pattern.astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def write_video(
+    path, frames, rate=25, codec="libx264", pix_fmt="yuv420p", times=None, rotation=0, sound=False, **opening
+):
+    with av.open(str(path), "w", **opening) as output:
+        stream = output.add_stream(codec, rate)
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.pix_fmt = pix_fmt
+        stream.codec_context.time_base = Fraction(1, 1000) if times else Fraction(1, rate)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        track = output.add_stream("aac", 16000, layout="mono") if sound else None
+        for index, pixels in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+            frame.pts = round(times[index] * 1000) if times else index
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+        if track:
+            write_tone(output, track, len(frames) / rate)
+    return path
+
+
+def write_tone(output, track, seconds):
+    wave = np.sin(np.arange(round(16000 * seconds), dtype=np.float32) / 6)[None]
+    frame = av.AudioFrame.from_ndarray(wave, "fltp", "mono")
+    frame.sample_rate, frame.pts = 16000, 0
+    output.mux(track.encode(frame) + track.encode())
+
+
+def scenes(*lengths):
+    """Still scenes of these numbers of frames."""
+    return [texture(seed) for seed, length in enumerate(lengths) for _ in range(length)]

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import settings
+
+from core.captioner import Captioner
+from core.features.extract import VideoFeatures
+from core.features.layout import EMBEDDING_WIDTH, REGIONS
+from core.features.motion import FLOW_SIDE, FLOW_STEPS
+from store.workspace import Workspace
+from tests.clips import SAMPLES
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def captioner():
+    return Captioner()
+
+
+@pytest.fixture(scope="session")
+def trace(captioner):
+    return captioner.caption(SAMPLES / "bikes.mp4")
+
+
+@pytest.fixture(scope="session")
+def cpu():
+    return torch.device("cpu")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture(scope="session")
+def random_features():
+    def make(keyframes, seed):
+        rng = np.random.default_rng(seed)
+        return VideoFeatures(
+            rng.normal(size=(keyframes, 1 + REGIONS, EMBEDDING_WIDTH)).astype(np.float16),
+            rng.normal(0, 0.05, (keyframes, 2, FLOW_STEPS, FLOW_SIDE, FLOW_SIDE)).astype(np.float16),
+            rng.integers(0, 2, keyframes).cumsum(),
+        )
+
+    return make

@@ -1,0 +1,59 @@
+import importlib.util
+
+import numpy as np
+import pytest
+import torch
+
+from core.features.backbone import OpenVinoBackbone, TorchBackbone, load_backbone
+from core.features.extract import FeatureOptions
+from core.features.siglip import FrameEncoder
+from core.video.survey import survey_video
+from tests.clips import SAMPLES
+
+MERGED = FeatureOptions().merged_per_layer
+
+
+@pytest.fixture(scope="module")
+def pictures():
+    return np.stack([survey_video(video).candidates[3].picture for video in sorted(SAMPLES.glob("*.mp4"))])
+
+
+def cosine(first, second):
+    return torch.cosine_similarity(torch.as_tensor(first), torch.as_tensor(second), dim=-1)
+
+
+def test_without_merging_the_encoder_is_transformers_siglip(pictures):
+    encoder, batch = FrameEncoder(0), torch.from_numpy(pictures[:1])
+    expected = encoder.tower(batch.permute(0, 3, 1, 2) / 127.5 - 1).pooler_output
+    torch.testing.assert_close(encoder(batch)[:, 0], expected, atol=1e-3, rtol=1e-3)
+
+
+def test_a_region_describes_its_own_corner(pictures, cpu):
+    bunny, dog = pictures[1], pictures[3]
+    collage = np.concatenate([bunny[:, :112], dog[:, 112:]], 1)
+    mixed, left, right = TorchBackbone(MERGED, cpu)(np.stack([collage, bunny, dog]))
+    middle_left, middle_right = mixed[1 + 3], mixed[1 + 5]
+    assert cosine(middle_left, left[0]) > cosine(middle_right, left[0])
+    assert cosine(middle_right, right[0]) > cosine(middle_left, right[0])
+
+
+@pytest.mark.parametrize("as_convolution", [False, True])
+def test_int8_agrees_with_plain_torch(pictures, cpu, as_convolution):
+    agreement = cosine(OpenVinoBackbone(0, as_convolution)(pictures), TorchBackbone(0, cpu)(pictures))
+    assert agreement[:, 0].min() > 0.98
+    assert agreement.mean() > 0.97
+
+
+def test_int8_agrees_with_plain_torch_when_tokens_merge(pictures, cpu):
+    # Looser: rounding changes which tokens are nearest, and so which of them merge.
+    fast, plain = OpenVinoBackbone(MERGED)(pictures)[:, 0], TorchBackbone(MERGED, cpu)(pictures)[:, 0]
+    assert cosine(fast, plain).mean() > 0.93
+    assert cosine(fast[:, None], plain).argmax(1).tolist() == [0, 1, 2, 3]
+
+
+def test_torch_takes_over_where_openvino_is_missing(monkeypatch, cpu):
+    find_spec = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name, *rest: None if name == "openvino" else find_spec(name, *rest)
+    )
+    assert isinstance(load_backbone(MERGED, cpu), TorchBackbone)

@@ -1,0 +1,32 @@
+import av
+import numpy as np
+import pytest
+
+from core.video.decode import Scaler, VideoReader
+from core.video.playable import plays_as_it_is, write_playable
+from tests.clips import SAMPLES, scenes, texture, write_video
+
+
+def test_ordinary_h264_needs_no_copy():
+    assert plays_as_it_is(SAMPLES / "dog.mp4")
+
+
+def test_the_copy_is_upright_h264_with_sound(tmp_path):
+    upright = texture(0)
+    frames = [np.rot90(upright, -1)] * 25
+    video = write_video(tmp_path / "old.mp4", frames, codec="mpeg4", rotation=90, sound=True)
+    assert not plays_as_it_is(video)
+    write_playable(video, tmp_path / "copy.mp4")
+    assert plays_as_it_is(tmp_path / "copy.mp4")
+    with av.open(str(tmp_path / "copy.mp4")) as copy:
+        assert sum(frame.samples / frame.sample_rate for frame in copy.decode(audio=0)) == pytest.approx(1, abs=0.1)
+    with VideoReader(tmp_path / "copy.mp4") as reader:
+        assert (reader.stream.width, reader.stream.height) == (160, 96)
+        assert np.abs(Scaler(160, 96)(next(iter(reader))).astype(int) - upright).mean() < 6
+
+
+def test_the_copy_shows_each_frame_at_the_traces_time(tmp_path):
+    video = write_video(tmp_path / "uneven.mkv", scenes(4), times=[60, 60.04, 61, 61.5])
+    write_playable(video, tmp_path / "copy.mp4")
+    with av.open(str(tmp_path / "copy.mp4")) as copy:
+        assert [frame.time for frame in copy.decode(video=0)] == pytest.approx([0, 0.04, 1, 1.5], abs=1e-3)
