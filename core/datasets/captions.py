@@ -1,5 +1,6 @@
 """The one reader of captions files, for references, predictions and training data alike."""
 
+import re
 from pathlib import Path
 
 import charset_normalizer
@@ -10,13 +11,14 @@ from core.errors import UserError
 from core.text import split_words
 
 MAX_BYTES = 500 * 2**20
+_REMARK = re.compile(r"^(// |```).*", re.MULTILINE)  # left by editors and chats
 
 
 def read_captions(path: Path) -> dict[str, list[str]]:
     """Each video's captions, in the file's order. A video whose captions are all empty has an empty list."""
     captions: dict[str, list[str]] = {}
     try:
-        text = _read_text(path)
+        text = _REMARK.sub("", _read_text(path))
         for video, caption in (parse_json if text.lstrip()[:1] in ("{", "[") else parse_table)(text):
             found = captions.setdefault(video.strip(), [])
             if split_words(caption):

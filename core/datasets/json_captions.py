@@ -14,7 +14,7 @@ _BLANK = re.compile(r"\s*")
 def parse_json(text: str) -> Iterator[tuple[str, str]]:
     """(video id, caption) pairs; raises ValueError with the cause."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeated_keys)
-    position = 0
+    position, first = 0, True
     while blank := _BLANK.match(text, position):  # one document, or one a line
         if blank.end() == len(text):
             return
@@ -22,7 +22,9 @@ def parse_json(text: str) -> Iterator[tuple[str, str]]:
             document, position = decoder.raw_decode(text, blank.end())
         except json.JSONDecodeError as error:
             raise ValueError(f"line {error.lineno} is not valid JSON ({error.msg})") from error
-        yield from _pairs(document)
+        is_line = isinstance(document, dict) and id_field(document) and (not first or text[position:].strip())
+        yield from _record_pairs(document) if is_line else _pairs(document)
+        first = False
 
 
 def _pairs(document: Any) -> Iterator[tuple[str, str]]:

@@ -70,6 +70,8 @@ def _id_then_caption(rows: list[Row], separator: str) -> Iterator[tuple[str, str
     body = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows))  # titles
     if 2 * sum(any(cells[2:]) for _, cells in body) > max(len(body), 4):
         raise ValueError("it has more than two columns, so it needs a header row that names video_id and caption")
+    if body and all(" " in cells[0] and " " not in cells[-1] for _, cells in body):
+        raise ValueError("its captions seem to come before the ids; add a header row that names caption and video_id")
     for line, (video, *rest) in body:
         if not video or not rest:
             raise ValueError(f"line {line} needs a video id and a caption")

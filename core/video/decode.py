@@ -12,6 +12,7 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from core.errors import VideoError
+from core.video.hdr import to_standard_range
 
 Image = NDArray[np.uint8]
 
@@ -47,7 +48,8 @@ class Scaler:
         scaled = self._reformatter.reformat(
             frame.picture, width, height, "rgb24", interpolation=self._interpolation, threads=1
         )
-        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), frame.quarter_turns), np.uint8)
+        upright = np.ascontiguousarray(np.rot90(scaled.to_ndarray(), frame.quarter_turns), np.uint8)
+        return to_standard_range(upright, frame.picture.color_trc)
 
 
 def open_container(path: Path) -> av.container.InputContainer:
@@ -109,15 +111,12 @@ class VideoReader:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        if self._promised_seconds - self.duration > MISSING_SECONDS_TOLERATED:
-            return (f"The file is cut short: it ends at {self.duration:.1f} s of {self._promised_seconds:.1f} s.",)
+        promised = _promised_seconds(self.stream)
+        if promised - self.duration > MISSING_SECONDS_TOLERATED:
+            return (f"The file is cut short: it ends at {self.duration:.1f} s of {promised:.1f} s.",)
         if self._damaged_packets:
             return ("Parts of the file are damaged and were skipped.",)
         return ()
-
-    @property
-    def _promised_seconds(self) -> float:
-        return float((self.stream.duration or 0) * (self.stream.time_base or 0))
 
     def _moving_picture(self) -> av.VideoStream:
         streams = [s for s in self.container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
@@ -129,7 +128,7 @@ class VideoReader:
             raise VideoError("The video uses a codec that cannot be decoded.")
         if stream.width * stream.height > MAX_PIXELS:
             raise VideoError(f"The picture is {stream.width}x{stream.height}; the limit is 8K.")
-        _check_length(float((stream.duration or 0) * (stream.time_base or 0)))
+        _check_length(_promised_seconds(stream))
         return stream
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
@@ -145,6 +144,10 @@ class VideoReader:
     def _display_aspect(self, frame: Frame) -> float:
         stored = frame.picture.width * float(self.stream.sample_aspect_ratio or 1) / frame.picture.height
         return 1 / stored if frame.quarter_turns % 2 else stored
+
+
+def _promised_seconds(stream: av.VideoStream) -> float:
+    return float((stream.duration or 0) * (stream.time_base or 0))
 
 
 def _check_length(seconds: float) -> None:

@@ -18,6 +18,7 @@ FILES = {
     ),
     "coco": json.dumps({"images": [], "annotations": [{"id": 9, "image_id": v, "caption": c} for v, c in PAIRS]}),
     "results": json.dumps([{"image_id": v, "caption": c} for v, c in PAIRS], indent=2),
+    "commented": f"// exported today\n{json.dumps(EXPECTED)}",
     "mapping": json.dumps(EXPECTED),
     "lines": "\n\n".join(json.dumps({"Video ID": v, "captions": c}) for v, c in EXPECTED.items()),
     "tsv": "v1\ta dog runs\nv1\ta café, at night\n\nv2\ta cat",
@@ -65,6 +66,8 @@ def test_whatever_a_spreadsheet_writes_is_read_back(read, captions, separator):
     ("text", "cause"),
     [
         ("", "no captions"),
+        ('{"video": "v1"}\n{"video": "v2", "caption": "a cat"}', "needs a video_id and a caption"),
+        ("a dog runs\tv1\n", "before the ids"),
         ('{"v1": ["a dog"', "line 1 is not valid JSON"),
         ('{"v1": "a dog", "v1": "a cat"}', "appears twice"),
         ('[{"caption": "a dog"}]', "needs a video_id"),
