@@ -21,7 +21,7 @@ def cache_dir() -> Path:
 def written_atomically(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success, so a kill never leaves half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid4().hex}{path.suffix}")
+    scratch = path.with_name(f".{uuid4().hex}.partial{path.suffix}")
     try:
         yield scratch
         scratch.replace(path)

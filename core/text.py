@@ -8,6 +8,9 @@ _WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:[-/']\w+)*|[&%$#+=]")
 _TREEBANK_SPLIT = re.compile(
     r"(?<=\w)(?=(?:n't|'s|'re|'ve|'ll|'m|'d)\b)|(?<=\bcan)(?=not\b)|(?<=\bgon|\bwan)(?=na\b)|(?<=\bgot)(?=ta\b)"
 )
+_FUNCTION_WORDS = """a an the and or but while as that be is are was were being been
+    about at by for from in into of on onto to with"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 def split_words(text: str) -> list[str]:

@@ -49,7 +49,7 @@ class _Home:
     def _build_sources(self) -> None:
         gr.HTML("<h1>EdgeVidCap</h1>", apply_default_css=False)
         with gr.Tabs():
-            with gr.Tab("Upload"):
+            with gr.Tab("Upload a video"):
                 self._upload = gr.File(label="Video", show_label=False, height=130, elem_id="upload")
             with gr.Tab("Record"):
                 unmirrored = gr.WebcamOptions(mirror=False)  # mirroring would need a system ffmpeg

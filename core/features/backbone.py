@@ -17,6 +17,7 @@ from core.paths import ASSETS, cache_dir
 from core.video.decode import Image
 
 RANGES = ASSETS / "siglip-int8-ranges.safetensors"
+PICTURES_AT_ONCE = 4  # side by side on a share of the cores is faster than in turn on all of them
 
 Backbone = Callable[[Image], NDArray[np.float32]]  # (B, 224, 224, 3) to (B, views, width)
 
@@ -51,13 +52,16 @@ class OpenVinoBackbone:
             log.info("Preparing the backbone for this CPU. This happens once.")
             _convert(merged_per_layer, as_convolution, graph)
         # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
-        settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+        settings = {
+            "NUM_STREAMS": min(PICTURES_AT_ONCE, torch.get_num_threads()),
+            "INFERENCE_PRECISION_HINT": "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
         self._model = ov.Core().compile_model(graph, "CPU", settings)
         # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
         self._model.create_infer_request().get_input_tensor().data.fill(0)
 
     def __call__(self, pictures: Image) -> NDArray[np.float32]:
-        # A picture a core is faster than all cores on each picture in turn.
         requests = [self._model.create_infer_request() for _ in pictures]
         for request, picture in zip(requests, pictures, strict=True):
             request.start_async(picture[None])

@@ -24,7 +24,7 @@ def _download() -> str:
         return hub.snapshot_download(BACKBONE, allow_patterns=list(FILES), local_files_only=True)
     try:
         return hub.snapshot_download(BACKBONE, allow_patterns=list(FILES))
-    except OSError as error:
+    except Exception as error:  # the hub, its HTTP client and the disk each raise their own kinds
         raise UserError(
             f"The first start downloads {BACKBONE} (0.8 GB) from huggingface.co, and that failed. "
             f"Check the connection and the free disk space, then start again. ({error})"

@@ -8,15 +8,16 @@ from torch import Tensor
 from core.model.decoder import Decoder
 from core.model.encoder import Memory
 from core.model.vocabulary import END, MAX_WORDS, UNKNOWN, Vocabulary
+from core.text import FUNCTION_WORDS
 
-CANNOT_END = "a an the and or but of with to in on at for from by into is are was his their its while as some that"
+CANNOT_END = FUNCTION_WORDS | {"his", "its", "some", "their"}
 IMPOSSIBLE = -1e9
 
 
 @dataclass(frozen=True)
 class SearchOptions:
     beams: int = 4
-    length_penalty: float = 0.7  # sentences are ranked by log-probability over length to this power
+    length_penalty: float = 1.0  # sentences are ranked by log-probability over length to this power
 
 
 @torch.inference_mode()
@@ -79,7 +80,7 @@ def _forbid_bad_words(log_probabilities: Tensor, sentences: Tensor, vocabulary: 
     if sentences.shape[1] == 0:
         log_probabilities[:, END] = IMPOSSIBLE
         return
-    last, cannot_end = sentences[:, -1:], sentences.new_tensor(vocabulary.ids(CANNOT_END.split()))
+    last, cannot_end = sentences[:, -1:], sentences.new_tensor(vocabulary.ids(CANNOT_END))
     log_probabilities[torch.isin(last[:, 0], cannot_end), END] = IMPOSSIBLE
     followed_last = torch.where(sentences[:, :-1] == last, sentences[:, 1:], UNKNOWN)
     log_probabilities.scatter_(1, torch.cat([last, followed_last], 1), IMPOSSIBLE)

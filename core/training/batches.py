@@ -18,7 +18,7 @@ from core.training.options import TrainingOptions
 
 HIDE_REGIONS = 0.25
 HIDE_MOTION = 0.25
-JOIN_STRANGER = 0.15  # another video's keyframe joins in, so attention learns to find the frames a sentence is about
+JOIN_STRANGER = 0.25  # another video's keyframe joins in, so attention learns to find the frames a sentence is about
 
 
 @dataclass(frozen=True)

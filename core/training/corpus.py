@@ -100,9 +100,7 @@ def _with_footage(examples: list[Example]) -> list[Example]:
 
 def _without(examples: list[Example], validation: list[Example]) -> list[Example]:
     """Drops each validation clip: the same file under any name, or its id listed with no footage."""
-    digests, names = {clip.digest for clip in validation}, {clip.name for clip in validation}
-    return [
-        example
-        for example in examples
-        if (example.digest not in digests if example.digest else example.name not in names)
-    ]
+    digests = {clip.digest for clip in validation}
+    unfilmed = {example.name for example in examples if not example.digest}
+    names = set(match_ids((clip.name for clip in validation), unfilmed).values())
+    return [example for example in examples if example.digest not in digests and example.name not in names]

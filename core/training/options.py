@@ -26,7 +26,7 @@ class TrainingOptions:
     weight_decay: float = 0.05
     imagined_share: float = 0.5  # of each step, when some captions have no footage
     min_word_videos: int | None = None  # by default one in 800 of the captioned videos
-    validate_every: int = 200
+    validate_every: int = 100
     seed: int = 0
     keyframe_spacing: float | None = None  # for the training videos only; wider suits slide shows of stills
     model: ModelConfig = field(default_factory=ModelConfig)

@@ -96,7 +96,7 @@ class Trainer:
         batch, options = self._batches.draw(rng, self._device), self._options
         if self._step <= self._likelihood_steps:
             rate = options.learning_rate * _schedule(self._step / (self._likelihood_steps + 1))
-            loss = likelihood_loss(self._network, batch)
+            loss = likelihood_loss(self._network, batch, self._checkpoint.vocabulary)
         else:
             done = (self._step - self._likelihood_steps) / (options.self_critical_steps + 1)
             rate = options.self_critical_rate * _schedule(done)

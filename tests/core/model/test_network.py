@@ -67,7 +67,7 @@ def test_sentences_are_well_formed_even_for_noise(checkpoint, random_features):
     for *words, last in beam_search(network.decoder, memory, vocabulary, SearchOptions(length_penalty=2)):
         assert last == END
         assert not {END, UNKNOWN} & set(words)
-        assert vocabulary.words[words[-1]] not in CANNOT_END.split()
+        assert vocabulary.words[words[-1]] not in CANNOT_END
         assert len(set(pairwise(words))) == len(words) - 1
         assert all(word != following for word, following in pairwise(words))
 
