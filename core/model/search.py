@@ -57,15 +57,17 @@ def beam_search(decoder: Decoder, memory: Memory, vocabulary: Vocabulary, option
 
 @torch.no_grad()
 def sample_sentences(
-    decoder: Decoder, memory: Memory, vocabulary: Vocabulary, styles: Tensor, count: int, temperature: float
+    decoder: Decoder, memory: Memory, styles: Tensor, count: int, temperature: float
 ) -> tuple[Tensor, Tensor]:
-    """`count` random sentences a video, as (B, S, L) padded with END, and their lengths (B, S)."""
+    """`count` random sentences a video, as (B, S, L) padded with END, and their lengths (B, S).
+
+    No word is forbidden: a forced word is one the model finds unlikely, and punishing those makes training diverge.
+    """
     going = styles.new_ones(len(styles) * count, dtype=torch.bool)
     state, sentences = decoder.start(styles.repeat_interleave(count)), styles.new_zeros(len(going), 0)
     lengths = styles.new_zeros(len(going))
     while going.any() and sentences.shape[1] <= MAX_WORDS:
         logits = decoder.predict(memory, state, going.view(-1, count).sum(1)).logits
-        _forbid_bad_words(logits, sentences[going], vocabulary)
         words = torch.multinomial((logits / temperature).softmax(1), 1)[:, 0]
         sentences = torch.cat([sentences, torch.full_like(lengths, END).masked_scatter(going, words)[:, None]], 1)
         lengths += going

@@ -28,7 +28,7 @@ def self_critical_loss(network: Network, batch: TrainingBatch, vocabulary: Vocab
     """Raises the sampled sentences that earn more than the video's other samples (Rennie et al., 2017)."""
     memory = network.train().encoder.encode(batch.videos.embeddings, batch.videos)
     decoder, count = network.decoder.eval(), batch.sentences.shape[1]
-    sentences, lengths = sample_sentences(decoder, memory, vocabulary, batch.styles, count, TEMPERATURE)
+    sentences, lengths = sample_sentences(decoder, memory, batch.styles, count, TEMPERATURE)
     rewards = torch.stack([reward(clip, ids) for clip, ids in zip(batch.clips, sentences.cpu(), strict=True)])
     advantages = (rewards - rewards.mean(1, keepdim=True)).to(sentences.device)
     words, said = decoder.follow(memory, sentences, lengths, batch.styles), sentences[_real(sentences, lengths)]
