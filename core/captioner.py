@@ -15,7 +15,6 @@ from core.features.extract import VideoFeatures, extract
 from core.model.batch import VideoBatch
 from core.model.encoder import Memory
 from core.model.search import beam_search
-from core.model.vocabulary import UNKNOWN
 from core.paths import SHIPPED_CHECKPOINT, file_digest
 from core.stopwatch import Stopwatch
 from core.trace import KeyframeTrace, Trace, WordTrace
@@ -76,8 +75,8 @@ class Captioner:
         traces = []
         for step, word in enumerate(sentence[:-1]):
             probabilities = steps.logits[step].softmax(0)
-            likeliest = probabilities.topk(min(RUNNERS_UP + 2, len(words))).indices.tolist()
-            rivals = [rival for rival in likeliest if rival not in (word, UNKNOWN)][:RUNNERS_UP]
+            likeliest = probabilities.topk(min(RUNNERS_UP + 1, len(words))).indices.tolist()
+            rivals = [rival for rival in likeliest if rival != word][:RUNNERS_UP]
             traces.append(
                 WordTrace(
                     word=words[word],

@@ -28,13 +28,15 @@ def test_without_merging_the_encoder_is_transformers_siglip(pictures):
     torch.testing.assert_close(encoder(batch)[:, 0], expected, atol=1e-3, rtol=1e-3)
 
 
-def test_a_region_describes_its_own_corner(pictures, cpu):
+def test_regions_lean_toward_their_own_side(pictures, cpu):
     bunny, dog = pictures[1], pictures[3]
-    collage = np.concatenate([bunny[:, :112], dog[:, 112:]], 1)
-    mixed, left, right = TorchBackbone(MERGED, cpu)(np.stack([collage, bunny, dog]))
-    middle_left, middle_right = mixed[1 + 3], mixed[1 + 5]
-    assert cosine(middle_left, left[0]) > cosine(middle_right, left[0])
-    assert cosine(middle_right, right[0]) > cosine(middle_left, right[0])
+    collages = [np.concatenate([left[:, :112], right[:, 112:]], 1) for left, right in ((bunny, dog), (dog, bunny))]
+    embeddings = TorchBackbone(MERGED, cpu)(np.stack([bunny, dog, *collages]))
+    regions = embeddings[2:, 1:]
+    like_bunny = (cosine(regions, embeddings[0, 0]) - cosine(regions, embeddings[1, 0])).view(2, 3, 3).mean(1)
+    bunny_left, bunny_right = like_bunny
+    assert bunny_left[0] > bunny_left[2] + 0.02
+    assert bunny_right[2] > bunny_right[0] + 0.02
 
 
 @pytest.mark.parametrize("as_convolution", [False, True])
