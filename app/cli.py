@@ -3,8 +3,9 @@
 import json
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import platformdirs
 import typer
@@ -104,23 +105,23 @@ def train(
         list[Path] | None, typer.Option(help="Another corpus of captions without footage; repeatable.")
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, show_default="by the amount of data")] = None,
-    self_critical_steps: Annotated[
-        int, typer.Option(min=0, help="Further steps that reward the model's own captions.")
-    ] = 0,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    keyframe_spacing: Annotated[
-        float | None,
-        typer.Option(
-            min=0.1, help="At most one keyframe for this many seconds of a training video.", show_default="0.5"
-        ),
+    preset: Annotated[Literal["default", "paper"], typer.Option(help="Our settings, or the paper's.")] = "default",
+    backbone: Annotated[
+        str | None, typer.Option(help="A ResNet's name on the model hub.", show_default="the preset's")
+    ] = None,
+    vggish: Annotated[
+        str | None, typer.Option(help="The URL or file of VGGish's weights, to train a model that listens.")
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing checkpoint.")] = False,
 ) -> None:
     """Train a captioner. Repeat the command to resume an interrupted run."""
+    from core.checkpoint import load_checkpoint
     from core.device import best_device
     from core.training.corpus import load_corpus
-    from core.training.options import Sources, TrainingOptions
+    from core.training.options import PRESETS, Sources
     from core.training.trainer import Trainer, progress_path
+    from core.training.validation import validation_cider
 
     if val_captions and not val_videos:
         raise UserError("--val-captions needs --val-videos.")
@@ -129,12 +130,17 @@ def train(
     if output.exists() and not overwrite and not progress_path(output).exists():
         raise UserError(f"{output} exists. Choose another --output, or pass --overwrite.")
     validation = (val_videos, val_captions or captions) if val_videos else None
-    options = TrainingOptions(
-        steps=steps, self_critical_steps=self_critical_steps, seed=seed, keyframe_spacing=keyframe_spacing
-    )
+    if vggish and Path(vggish).is_file():
+        vggish = str(Path(vggish).resolve())  # the checkpoint will be used from other folders
+    options = PRESETS[preset]
+    features = replace(options.features, backbone=backbone or options.features.backbone, vggish=vggish)
+    options = replace(options, steps=steps, seed=seed, features=features)
     corpus = load_corpus(Sources(videos, captions, validation, tuple(text or ())), options, best_device())
     cider = Trainer(corpus, options, best_device()).run(output)
     typer.echo(f"Wrote {output}, with validation CIDEr {cider:.1f}.")
+    if corpus.test:
+        cider = validation_cider(load_checkpoint(output, best_device()), corpus.test)
+        typer.echo(f"On the {len(corpus.test)} test clips its CIDEr is {cider:.1f}.")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,11 +1,10 @@
-"""How often a caption is specific enough to find its own clip: `python -m benchmarks.own_clip PREDICTIONS REFERENCES`.
+"""The own-clip rate: how often a caption is specific enough to find its own clip.
 
 In groups of 100 clips by sorted id, the share of captions nearer to their own clip than to any other. A clip is the
 mean MiniLM embedding of its references but the first, which gives the human rate. Never train or rank with MiniLM.
 """
 
-import argparse
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -13,40 +12,22 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
-from core.datasets.captions import read_captions
-from core.datasets.ids import match_ids
-
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 GROUP = 100
 
 
-def own_clip_rate(captions: Tensor, clips: Tensor) -> float:
-    groups = zip(captions.split(GROUP), clips.split(GROUP), strict=True)
-    found = torch.cat([(said @ shown.T).argmax(1) == torch.arange(len(said)) for said, shown in groups])
-    return float(found.float().mean())
+class OwnClip:
+    def __init__(self, references: Sequence[Sequence[str]]) -> None:
+        """`references` are each clip's, in order of id."""
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(MODEL)
+        self._model = AutoModel.from_pretrained(MODEL)
+        self._clips = F.normalize(torch.stack([self._embed(texts[1:]).mean(0) for texts in references]), dim=-1)
 
+    def found(self, captions: Sequence[str]) -> list[bool]:
+        groups = zip(self._embed(captions).split(GROUP), self._clips.split(GROUP), strict=True)
+        return torch.cat([(said @ shown.T).argmax(1) == torch.arange(len(said)) for said, shown in groups]).tolist()
 
-@torch.inference_mode()
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("predictions", type=Path)
-    parser.add_argument("references", type=Path)
-    arguments = parser.parse_args()
-    predictions, references = read_captions(arguments.predictions), read_captions(arguments.references)
-    pairs = sorted((clip, name) for name, clip in match_ids(predictions, references).items())
-    tokenizer: Any = AutoTokenizer.from_pretrained(MODEL)
-    model = AutoModel.from_pretrained(MODEL)
-
-    def embed(texts: list[str]) -> Tensor:
-        tokens = tokenizer(texts, padding=True, truncation=True, return_tensors="pt")
-        return F.normalize((model(**tokens).last_hidden_state * tokens.attention_mask[..., None]).sum(1), dim=-1)
-
-    truths = [embed(references[clip]) for clip, _ in pairs]
-    clips = F.normalize(torch.stack([truth[1:].mean(0) for truth in truths]), dim=-1)
-    captions = embed([" ".join(predictions[name]) for _, name in pairs])
-    humans = torch.stack([truth[0] for truth in truths])
-    print(f"Own-clip rate {own_clip_rate(captions, clips):.1%}; a person's {own_clip_rate(humans, clips):.1%}")
-
-
-if __name__ == "__main__":
-    main()
+    @torch.inference_mode()
+    def _embed(self, texts: Sequence[str]) -> Tensor:
+        tokens = self._tokenizer(list(texts), padding=True, truncation=True, return_tensors="pt")
+        return F.normalize((self._model(**tokens).last_hidden_state * tokens.attention_mask[..., None]).sum(1), dim=-1)

@@ -14,6 +14,7 @@ QUESTION = "Describe this video in one short sentence."
 FRAMES = 4
 SIDE = 512
 TOKENS_PER_FRAME = 64
+RECIPE = "1"  # raise whenever the same file would get another caption
 
 
 class SmolVlm:

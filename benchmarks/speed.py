@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-Describe = Callable[[Path], str]
+from benchmarks.systems import Describe, load_edgevidcap, load_smolvlm
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,6 @@ class Timing:
     warm: float
     peak_megabytes: float
     example: str
-
-
-def load_edgevidcap() -> Describe:
-    from core.captioner import Captioner
-
-    captioner = Captioner()
-    return lambda video: captioner.caption(video).caption
-
-
-def load_smolvlm() -> Describe:
-    from benchmarks.smolvlm import SmolVlm
-
-    return SmolVlm().caption
 
 
 def measure(load: Callable[[], Describe], videos: list[Path], rounds: int) -> Timing:

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from core.checkpoint import load_checkpoint
 from core.device import best_device
-from core.features.backbone import load_backbone
-from core.features.extract import VideoFeatures, extract
+from core.features.extract import Extractor, VideoFeatures
 from core.model.batch import VideoBatch
 from core.model.encoder import Memory
 from core.model.search import beam_search
@@ -31,12 +30,12 @@ class Captioner:
         self.checkpoint = load_checkpoint(checkpoint_path, self._device)
         self.checkpoint_name = checkpoint_path.name
         self.checkpoint_digest = file_digest(checkpoint_path)
-        self._backbone = load_backbone(self.checkpoint.features.merged_per_layer, self._device)
+        self._extractor = Extractor(self.checkpoint.features, self._device)
 
     def caption(self, video: Path) -> Trace:
         stopwatch = Stopwatch()
         options = self.checkpoint.features.keyframes
-        found = extract(video, options, self._backbone, stopwatch)
+        found = self._extractor.extract(video, stopwatch)
         survey, encoder = found.survey, self.checkpoint.network.encoder
         keyframes = tuple(
             KeyframeTrace(round(frame.candidate.time, 6), frame.scene, _jpeg(frame.candidate.picture, survey.aspect))
@@ -58,32 +57,35 @@ class Captioner:
             words=words,
             warnings=survey.warnings if keyframes else (*survey.warnings, BLANK_WARNING),
             stages=stopwatch.stages,
+            listens=self.checkpoint.features.vggish is not None,
         )
 
     @torch.inference_mode()
     def _describe(self, features: VideoFeatures) -> tuple[tuple[float, ...], tuple[WordTrace, ...]]:
         checkpoint = self.checkpoint
         memory = checkpoint.network.encoder(VideoBatch.of([features], self._device))
-        [sentence] = beam_search(checkpoint.network.decoder, memory, checkpoint.vocabulary, checkpoint.search)
-        return _floats(memory.channel_weights[0].tolist()), self._explain(memory, sentence)
+        [[best, *_]] = beam_search(checkpoint.network, memory, checkpoint.vocabulary, checkpoint.search)
+        return _floats(memory.channel_weights[0].tolist()), self._explain(memory, list(best.words))
 
     def _explain(self, memory: Memory, sentence: list[int]) -> tuple[WordTrace, ...]:
         """Replays the winning sentence, so that no evidence can come from a beam that lost."""
         words = self.checkpoint.vocabulary.words
         ids, lengths, style = (torch.tensor(x, device=self._device) for x in ([[sentence]], [[len(sentence)]], [0]))
-        steps = self.checkpoint.network.decoder.follow(memory, ids, lengths, style)
+        steps, said = self.checkpoint.network.decoder.follow(memory, ids, lengths, style)
+        attention = steps.attention(memory, said)
         traces = []
         for step, word in enumerate(sentence[:-1]):
             probabilities = steps.logits[step].softmax(0)
             likeliest = probabilities.topk(min(RUNNERS_UP + 1, len(words))).indices.tolist()
             rivals = [rival for rival in likeliest if rival != word][:RUNNERS_UP]
+            views = attention[step, :-1, None] * memory.concepts.view_scores[0, ..., word].softmax(1)
             traces.append(
                 WordTrace(
                     word=words[word],
                     probability=round(float(probabilities[word]), 6),
-                    sentinel=round(float(steps.sentinel[step]), 6),
-                    attention=_floats(steps.attention[step].sum(1).tolist()),
-                    regions=tuple(_floats(cells) for cells in steps.attention[step, :, 1:].tolist()),
+                    sentinel=round(float(attention[step, -1]), 6),
+                    attention=_floats(attention[step, :-1].tolist()),
+                    regions=tuple(_floats(cells) for cells in views[:, 1:].tolist()),
                     match_bonus=round(float(steps.match_bonus[step, word]), 6),
                     runners_up=tuple((words[rival], round(float(probabilities[rival]), 6)) for rival in rivals),
                 )

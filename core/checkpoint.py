@@ -10,13 +10,13 @@ from safetensors.torch import save_file
 
 from core.errors import UserError
 from core.features.extract import FeatureOptions
-from core.model.config import ModelConfig
+from core.model.config import DataSizes, ModelConfig
 from core.model.network import Network
 from core.model.search import SearchOptions
 from core.model.vocabulary import Vocabulary
 from core.paths import written_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,20 @@ class Checkpoint:
 @dataclass(frozen=True)
 class _Header:
     model: ModelConfig
+    sizes: DataSizes
     features: FeatureOptions
     search: SearchOptions
     vocabulary: tuple[str, ...]
 
 
 def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
-    header = _Header(checkpoint.network.config, checkpoint.features, checkpoint.search, checkpoint.vocabulary.words)
+    network = checkpoint.network
+    header = _Header(network.config, network.sizes, checkpoint.features, checkpoint.search, checkpoint.vocabulary.words)
     metadata = {"format_version": str(FORMAT_VERSION), "edgevidcap": TypeAdapter(_Header).dump_json(header).decode()}
-    weights = {name: tensor.half().contiguous() for name, tensor in checkpoint.network.state_dict().items()}
+    weights = {
+        name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
+        for name, tensor in network.state_dict().items()
+    }
     with written_atomically(path) as scratch:
         save_file(weights, scratch, metadata)
 
@@ -52,7 +57,7 @@ def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
             if int(metadata["format_version"]) > FORMAT_VERSION:
                 raise UserError(f"{path} was written by a newer EdgeVidCap. Upgrade to use it.")
             header = TypeAdapter(_Header).validate_json(metadata["edgevidcap"])
-            network = Network(header.model, len(header.vocabulary))
+            network = Network(header.model, header.sizes)
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
         raise UserError(f"{path} is not an EdgeVidCap checkpoint, or it is damaged.") from error

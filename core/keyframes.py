@@ -7,6 +7,7 @@ Here peaks split the video into scenes, and the keyframes cover the scenes.
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -27,6 +28,7 @@ class KeyframeOptions:
     spacing: float = 0.5  # at most one keyframe for this many seconds of video
     threshold: float = 0.15  # how far a cut rises above the local median
     pooling: Pooling = "no-match"
+    selection: Literal["cross-attention", "uniform"] = "cross-attention"  # uniform ignores the curve and sharpness
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ class Selection:
 
 
 def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
-    cuts = find_cuts(survey.times, survey.differences, options.threshold)
+    uniform = options.selection == "uniform"
+    cuts = () if uniform else find_cuts(survey.times, survey.differences, options.threshold)
+    choose = _middle if uniform else _best
     spans = list(pairwise([0.0, *cuts, survey.duration]))
     scenes: dict[int, list[Candidate]] = {}
     for candidate in survey.candidates:
@@ -52,7 +56,7 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     wanted = min(options.count, max(1, round(survey.duration / options.spacing)))
     shares = _share_out(wanted, {scene: len(candidates) for scene, candidates in scenes.items()})
     keyframes = [
-        Keyframe(_best([scenes[scene][i] for i in part]), scene, spans[scene])
+        Keyframe(choose([scenes[scene][i] for i in part]), scene, spans[scene])
         for scene, share in shares.items()
         if share
         for part in np.array_split(np.arange(len(scenes[scene])), share)
@@ -85,6 +89,10 @@ def _share_out(keyframes: int, sizes: dict[int, int]) -> dict[int, int]:
         open_scenes = [scene for scene in sizes if shares[scene] < sizes[scene]]
         shares[max(open_scenes, key=lambda scene: sizes[scene] / (2 * shares[scene] + 1))] += 1
     return shares
+
+
+def _middle(stretch: list[Candidate]) -> Candidate:
+    return stretch[len(stretch) // 2]
 
 
 def _best(stretch: list[Candidate]) -> Candidate:

@@ -39,6 +39,7 @@ class Trace:
     words: tuple[WordTrace, ...]
     warnings: tuple[str, ...]
     stages: dict[str, float]  # seconds
+    listens: bool = False
 
     @property
     def caption(self) -> str:

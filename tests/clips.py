@@ -19,7 +19,7 @@ def texture(seed, width=160, height=96):
 
 
 def write_video(
-    path, frames, rate=25, codec="libx264", pix_fmt="yuv420p", times=None, rotation=0, sound=False, **opening
+    path, frames, rate=25, codec="libx264", pix_fmt="yuv420p", times=None, rotation=0, sound=None, **opening
 ):
     with av.open(str(path), "w", **opening) as output:
         stream = output.add_stream(codec, rate)
@@ -28,20 +28,23 @@ def write_video(
         stream.codec_context.time_base = Fraction(1, 1000) if times else Fraction(1, rate)
         if rotation:
             stream.set_display_rotation(rotation)
-        track = output.add_stream("aac", 16000, layout="mono") if sound else None
+        track = output.add_stream("aac", 16000, layout="mono") if sound is not None else None
         for index, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
             frame.pts = round(times[index] * 1000) if times else index
             output.mux(stream.encode(frame))
         output.mux(stream.encode())
         if track:
-            write_tone(output, track, len(frames) / rate)
+            write_sound(output, track, sound)
     return path
 
 
-def write_tone(output, track, seconds):
-    wave = np.sin(np.arange(round(16000 * seconds), dtype=np.float32) / 6)[None]
-    frame = av.AudioFrame.from_ndarray(wave, "fltp", "mono")
+def tone(hertz, seconds):
+    return 0.5 * np.sin(2 * np.pi * hertz * np.arange(round(16000 * seconds)) / 16000)
+
+
+def write_sound(output, track, wave):
+    frame = av.AudioFrame.from_ndarray(wave[None].astype(np.float32), "fltp", "mono")
     frame.sample_rate, frame.pts = 16000, 0
     output.mux(track.encode(frame) + track.encode())
 

@@ -5,8 +5,9 @@ from hypothesis import settings
 
 from core.captioner import Captioner
 from core.features.extract import VideoFeatures
-from core.features.layout import EMBEDDING_WIDTH, REGIONS
+from core.features.layout import REGIONS
 from core.features.motion import FLOW_SIDE, FLOW_STEPS
+from core.features.vggish import VGGish
 from store.workspace import Workspace
 from tests.clips import SAMPLES
 
@@ -29,6 +30,18 @@ def cpu():
     return torch.device("cpu")
 
 
+@pytest.fixture(scope="session")
+def vggish_weights(tmp_path_factory):
+    """Random ones, scaled so that the input still shows after nine layers. The published ones are not on the hub."""
+    torch.manual_seed(0)
+    network, path = VGGish(), tmp_path_factory.mktemp("vggish") / "weights.pth"
+    for weight in network.parameters():
+        weight.data *= 6**0.5
+    torch.save(network.state_dict(), path)
+    yield path
+    path.unlink()  # 290 MB
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
@@ -39,8 +52,9 @@ def random_features():
     def make(keyframes, seed):
         rng = np.random.default_rng(seed)
         return VideoFeatures(
-            rng.normal(size=(keyframes, 1 + REGIONS, EMBEDDING_WIDTH)).astype(np.float16),
+            rng.normal(size=(keyframes, 1 + REGIONS, 768)).astype(np.float16),
             rng.normal(0, 0.05, (keyframes, 2, FLOW_STEPS, FLOW_SIDE, FLOW_SIDE)).astype(np.float16),
+            np.zeros((keyframes, 0), np.float16),
             rng.integers(0, 2, keyframes).cumsum(),
         )
 

@@ -75,6 +75,13 @@ def score_captions(
     return Scores(*(100 * score for score in (*bleu(clips), rouge, cider)))
 
 
+def cider_by_clip(captions: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
+    """The scores whose mean is the set's CIDEr."""
+    truths = [[Sentence(reference) for reference in texts] for texts in references]
+    frequencies = DocumentFrequencies.of(truths)
+    return [100 * cider_d(Sentence(said), clip, frequencies) for said, clip in zip(captions, truths, strict=True)]
+
+
 def bleu(clips: Sequence[tuple[Sentence, Sequence[Sentence]]]) -> list[float]:
     """BLEU-1 to 4 over the whole set, each caption measured against the reference closest to it in length."""
     length = sum(len(caption) for caption, _ in clips)

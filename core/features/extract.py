@@ -1,13 +1,20 @@
 """The one path from a file to features, shared by training and captioning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
-from core.features.backbone import Backbone
+from core.features.audio import listen
+from core.features.backbone import load_backbone
+from core.features.hub import SIGLIP
 from core.features.motion import flow_volume
+from core.features.runtime import TorchEmbedder
+from core.features.vggish import load_vggish
 from core.keyframes import KeyframeOptions, Selection, select_keyframes
 from core.stopwatch import Stopwatch
 from core.video.survey import Survey, survey_video
@@ -16,7 +23,9 @@ from core.video.survey import Survey, survey_video
 @dataclass(frozen=True)
 class FeatureOptions:
     keyframes: KeyframeOptions = field(default_factory=KeyframeOptions)
+    backbone: str = SIGLIP  # or a ResNet's name on the model hub
     merged_per_layer: int = 13  # SigLIP tokens merged away in each of its 12 layers, out of 196
+    vggish: str | None = None  # the URL or path of its weights; without them the model does not listen
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,15 @@ class VideoFeatures:
 
     embeddings: NDArray[np.float16]  # (keyframes, 1 + regions, width)
     flow: NDArray[np.float16]  # (keyframes, 2, steps, side, side)
+    sound: NDArray[np.float16]  # (keyframes, width): zero for silence; the width is 0 if the model does not listen
     scenes: NDArray[np.int64]  # (keyframes,)
+
+    def only(self, keyframes: Sequence[int]) -> Self:
+        return type(self)(*(stream[list(keyframes)] for stream in vars(self).values()))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -35,16 +52,30 @@ class Extraction:
     features: VideoFeatures | None  # None for a blank video
 
 
-def extract(path: Path, options: KeyframeOptions, backbone: Backbone, stopwatch: Stopwatch) -> Extraction:
-    survey = survey_video(path, options.pooling)
-    stopwatch.lap("decoding")
-    selection = select_keyframes(survey, options)
-    stopwatch.lap("keyframes")
-    if not selection.keyframes:
-        return Extraction(survey, selection, None)
-    embeddings = backbone(np.stack([keyframe.candidate.picture for keyframe in selection.keyframes]))
-    stopwatch.lap("backbone")
-    flow = np.stack([flow_volume(keyframe) for keyframe in selection.keyframes])
-    stopwatch.lap("motion")
-    scenes = np.array([keyframe.scene for keyframe in selection.keyframes], np.int64)
-    return Extraction(survey, selection, VideoFeatures(embeddings.astype(np.float16), flow.astype(np.float16), scenes))
+class Extractor:
+    def __init__(self, options: FeatureOptions, device: torch.device) -> None:
+        self._options = options
+        self._backbone = load_backbone(options.backbone, options.merged_per_layer, device)
+        self._vggish = TorchEmbedder(load_vggish(options.vggish), device) if options.vggish else None
+
+    def extract(self, path: Path, stopwatch: Stopwatch) -> Extraction:
+        survey = survey_video(path, self._options.keyframes.pooling)
+        stopwatch.lap("decoding")
+        selection = select_keyframes(survey, self._options.keyframes)
+        stopwatch.lap("keyframes")
+        keyframes = selection.keyframes
+        if not keyframes:
+            return Extraction(survey, selection, None)
+        embeddings = self._backbone(np.stack([keyframe.candidate.picture for keyframe in keyframes]))
+        stopwatch.lap("backbone")
+        flow = np.stack([flow_volume(keyframe) for keyframe in keyframes])
+        stopwatch.lap("motion")
+        sound = np.zeros((len(keyframes), 0), np.float32)
+        if self._vggish:
+            sound = listen(path, survey, [keyframe.candidate.time for keyframe in keyframes], self._vggish)
+            stopwatch.lap("sound")
+        scenes = np.array([keyframe.scene for keyframe in keyframes], np.int64)
+        features = VideoFeatures(
+            embeddings.astype(np.float16), flow.astype(np.float16), sound.astype(np.float16), scenes
+        )
+        return Extraction(survey, selection, features)

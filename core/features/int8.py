@@ -1,4 +1,4 @@
-"""SigLIP's encoder layers in int8, converted for OpenVINO with the activation ranges that we ship."""
+"""A SigLIP tower's encoder layers in int8, converted for OpenVINO with the activation ranges that we ship."""
 
 import warnings
 from collections.abc import Iterator
@@ -10,9 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from core.features.siglip import FrameEncoder
+from core.features.siglip import Tower
 from core.paths import written_atomically
-from core.video.survey import PICTURE_SIDE
 
 HEADROOM = 1.1
 
@@ -44,7 +43,7 @@ class Int8Linear(nn.Module):
         return F.linear(x, weight, self.bias)
 
 
-def measure_ranges(encoder: FrameEncoder, pictures: Tensor) -> dict[str, Tensor]:
+def measure_ranges(encoder: Tower, examples: Tensor) -> dict[str, Tensor]:
     """The lowest and highest input of each channel of each linear layer, as (2, channels)."""
     ranges: dict[str, Tensor] = {}
 
@@ -53,18 +52,18 @@ def measure_ranges(encoder: FrameEncoder, pictures: Tensor) -> dict[str, Tensor]
         ranges[name] = torch.stack(torch.cat([rows, ranges.get(name, rows[:0])]).aminmax(dim=0))
 
     hooks = [layer.register_forward_pre_hook(partial(record, name)) for name, layer in _linear_layers(encoder)]
-    for batch in pictures.split(8):
+    for batch in examples.split(8):
         encoder(batch)
     for hook in hooks:
         hook.remove()
     return ranges
 
 
-def convert(encoder: FrameEncoder, ranges: dict[str, Tensor], as_convolution: bool, target: Path) -> None:
-    """Write the int8 graph for one picture at a time. This uses up `encoder`."""
+def convert(encoder: Tower, ranges: dict[str, Tensor], as_convolution: bool, target: Path) -> None:
+    """Write the int8 graph for one input at a time. This uses up `encoder`."""
     for name, layer in list(_linear_layers(encoder)):
         encoder.tower.encoder.set_submodule(name, Int8Linear(layer, ranges[name], as_convolution))
-    example = torch.zeros(1, PICTURE_SIDE, PICTURE_SIDE, 3, dtype=torch.uint8)
+    example = encoder.example()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         traced = torch.jit.trace(encoder.eval(), example, check_trace=False)
         model = ov.convert_model(traced, example_input=example, input=list(example.shape))
@@ -80,5 +79,5 @@ def _store_weights_as_int8(model: ov.Model) -> None:
     compress_quantize_weights_transformation(model)
 
 
-def _linear_layers(encoder: FrameEncoder) -> Iterator[tuple[str, nn.Linear]]:
+def _linear_layers(encoder: Tower) -> Iterator[tuple[str, nn.Linear]]:
     return ((name, layer) for name, layer in encoder.tower.encoder.named_modules() if isinstance(layer, nn.Linear))

@@ -1,5 +1,4 @@
 """The sizes on which the backbone, the model and the views agree."""
 
-EMBEDDING_WIDTH = 768
 REGION_GRID = 3
 REGIONS = REGION_GRID**2

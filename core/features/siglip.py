@@ -12,11 +12,32 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from core.features.hub import load_pretrained
+from core.features.hub import load_siglip
 from core.features.layout import REGION_GRID
+from core.video.survey import PICTURE_SIDE
 
 PATCH_GRID = 14
+TEXT_LENGTH = 64  # the text tower was trained at this length and fails at any other
 REGISTER_NORM = 10  # a few position embeddings are this long; their tokens hold global state and must not merge
+
+
+class TextEncoder(nn.Module):
+    """(B, 64) token ids to (B, D) embeddings. Only training loads it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tower: Any = load_siglip("SiglipTextModel")
+        self.eval().requires_grad_(False)
+
+    def example(self) -> Tensor:
+        return torch.ones(1, TEXT_LENGTH, dtype=torch.long)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        tokens = self.tower.embeddings(ids)
+        for layer in self.tower.encoder.layers:
+            tokens = tokens + _self_attention(layer.self_attn, layer.layer_norm1(tokens))[0]
+            tokens = tokens + layer.mlp(layer.layer_norm2(tokens))
+        return self.tower.head(self.tower.final_layer_norm(tokens[:, -1]))
 
 
 class FrameEncoder(nn.Module):
@@ -27,7 +48,7 @@ class FrameEncoder(nn.Module):
 
     def __init__(self, merged_per_layer: int) -> None:
         super().__init__()
-        self.tower: Any = load_pretrained("SiglipVisionModel")
+        self.tower: Any = load_siglip("SiglipVisionModel")
         self.merged_per_layer = merged_per_layer
         is_register = self.tower.embeddings.position_embedding.weight.norm(dim=-1) > REGISTER_NORM
         self.registers = int(is_register.sum())
@@ -36,6 +57,9 @@ class FrameEncoder(nn.Module):
         regions = F.one_hot((band[:, None] * REGION_GRID + band).flatten()) * ~is_register[:, None]
         self.register_buffer("views", F.pad(regions, (1, 0), value=1).float()[self.order])  # (N, V)
         self.eval().requires_grad_(False)
+
+    def example(self) -> Tensor:
+        return torch.zeros(1, PICTURE_SIDE, PICTURE_SIDE, 3, dtype=torch.uint8)
 
     def forward(self, pictures: Tensor) -> Tensor:
         tokens = self.tower.embeddings(pictures.permute(0, 3, 1, 2).float() / 127.5 - 1)[:, self.order]
@@ -75,13 +99,16 @@ class FrameEncoder(nn.Module):
         return pooled + head.mlp(head.layernorm(pooled))
 
 
-def _self_attention(attention: Any, tokens: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
+Tower = FrameEncoder | TextEncoder
+
+
+def _self_attention(attention: Any, tokens: Tensor, sizes: Tensor | None = None) -> tuple[Tensor, Tensor]:
     """A merged token draws the attention of all the patches in it. Also returns the keys, which measure similarity."""
     query, key, value = (
         _split_heads(project(tokens), attention.num_heads)
         for project in (attention.q_proj, attention.k_proj, attention.v_proj)
     )
-    mixed = F.scaled_dot_product_attention(query, key, value, sizes.log()[:, None, None])
+    mixed = F.scaled_dot_product_attention(query, key, value, None if sizes is None else sizes.log()[:, None, None])
     return attention.out_proj(_join_heads(mixed)), key.mean(1)
 
 

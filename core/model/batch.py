@@ -15,6 +15,7 @@ from core.features.extract import VideoFeatures
 class VideoBatch:
     embeddings: Tensor  # (B, T, 1 + R, E)
     flow: Tensor  # (B, T, 2, steps, side, side)
+    sound: Tensor  # (B, T, width)
     scenes: Tensor  # (B, T)
     present: Tensor  # (B, T), false for padding
 
@@ -26,6 +27,7 @@ class VideoBatch:
         return cls(
             padded([torch.from_numpy(video.embeddings) for video in videos]).float(),
             padded([torch.from_numpy(video.flow) for video in videos]).float(),
+            padded([torch.from_numpy(video.sound) for video in videos]).float(),
             padded([torch.from_numpy(video.scenes) for video in videos]),
             padded([torch.ones(len(video.scenes), dtype=torch.bool) for video in videos]),
         )

@@ -1,6 +1,9 @@
 """The sizes of the network, stored in its checkpoint."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Part = Literal["objects", "motion", "adaptive-attention", "sasm"]
 
 
 @dataclass(frozen=True)
@@ -8,10 +11,23 @@ class ModelConfig:
     width: int = 384
     word_width: int = 256
     attention_width: int = 96
-    region_rank: int = 64
+    concept_width: int = 384
     heads: int = 6
     scan_width: int = 192
     scan_state: int = 8
     squeeze_ratio: int = 16  # r of Eq. 18
-    styles: int = 1  # start markers: one for the main captions, one for each extra corpus
-    dropout: float = 0.2
+    dropout: float = 0.15
+    without: tuple[Part, ...] = ()  # for ablations
+
+
+@dataclass(frozen=True)
+class DataSizes:
+    """What the training data and the backbones decide."""
+
+    vocabulary: int
+    styles: int  # start markers: one for the main captions, one for each extra corpus
+    embedding_width: int
+    sound_width: int  # 0 for a model that does not listen
+    topics: int
+    topic_words: int  # of all topics together
+    word_pairs: int

@@ -1,5 +1,7 @@
 """Motion features, the self-attention embedding of each stream, and their fusion (Eq. 6-10)."""
 
+from typing import cast
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -22,6 +24,9 @@ class MotionNetwork(nn.Module):
             nn.SiLU(),
         )
         self.output = nn.Linear(32 * (FLOW_SIDE // 4) ** 2, width)
+        # Under torch's default, three layers leave the flow fainter than their biases, and it is hardly learned.
+        for layer in (self.layers[0], self.layers[2], self.output):
+            nn.init.kaiming_normal_(cast(Tensor, layer.weight))
 
     def forward(self, flow: Tensor) -> Tensor:
         volumes = self.layers(torch.asinh(flow.flatten(0, 1) / TYPICAL_SPEED))

@@ -1,88 +1,95 @@
-"""Beam search and sampling, for any number of videos at once."""
+"""Beam search, for any number of videos at once. Several searches run side by side, from cautious to bold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
-from core.model.decoder import Decoder
+from core.model.choice import ChoiceWeights, merit
 from core.model.encoder import Memory
-from core.model.vocabulary import END, MAX_WORDS, UNKNOWN, Vocabulary
-from core.text import FUNCTION_WORDS
+from core.model.grammar import Grammar
+from core.model.network import Network
+from core.model.vocabulary import END, MAX_WORDS, Vocabulary
 
-CANNOT_END = FUNCTION_WORDS | {"his", "its", "some", "their"}
 IMPOSSIBLE = -1e9
+KEPT = 6  # candidates returned
+PATIENCE = 1.1  # a search ends when its beams are this many times as surprising, word for word, as its best sentence
+
+_grammar = lru_cache(maxsize=4)(Grammar)
 
 
 @dataclass(frozen=True)
 class SearchOptions:
     beams: int = 4
-    length_penalty: float = 1.0  # sentences are ranked by log-probability over length to this power
+    boosts: tuple[float, ...] = (0.0, 0.35, 0.7)  # a search for each, which adds this share of the match bonus again
+    choice: ChoiceWeights = field(default_factory=ChoiceWeights)
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    words: tuple[int, ...]  # with its END
+    merit: float
+    log_probability: float
 
 
 @torch.inference_mode()
-def beam_search(decoder: Decoder, memory: Memory, vocabulary: Vocabulary, options: SearchOptions) -> list[list[int]]:
-    """Each video's best sentence, with its END."""
-    videos, beams, device = len(memory.tokens), options.beams, memory.tokens.device
-    counts = torch.full((videos,), beams, device=device)
-    first_beam = torch.arange(videos, device=device)[:, None] * beams
-    state = decoder.start(torch.zeros(videos * beams, dtype=torch.long, device=device))
-    sentences = torch.zeros(videos * beams, 0, dtype=torch.long, device=device)
-    totals = torch.full((videos, beams), IMPOSSIBLE, device=device)
-    totals[:, 0] = 0
-    best: list[list[int]] = [[END] for _ in range(videos)]
-    best_scores = torch.full((videos,), IMPOSSIBLE, device=device)
+def beam_search(
+    network: Network, memory: Memory, vocabulary: Vocabulary, options: SearchOptions
+) -> list[list[Hypothesis]]:
+    """Each video's candidates, the best first."""
+    sentences, log_probabilities, valid = _finished(network, memory, _grammar(vocabulary, network.lexicon), options)
+    merits = merit(sentences, log_probabilities, memory, network, options.choice)
+    return list(map(_best_distinct, sentences, merits.where(valid, IMPOSSIBLE), log_probabilities.sum(-1)))
+
+
+def _finished(network: Network, memory: Memory, grammar: Grammar, options: SearchOptions) -> tuple[Tensor, ...]:
+    """Every beam ended at every step (B, S, L), its words' log-probabilities, and whether it may end there (B, S)."""
+    decoder, videos, beams, device = network.decoder, len(memory.keys), options.beams, memory.keys.device
+    boosts = torch.tensor(options.boosts, device=device).repeat_interleave(beams).repeat(videos)[:, None]
+    rows, searches = len(boosts), len(boosts) // beams
+    counts = torch.full((videos,), rows // videos, device=device)
+    first_beam = torch.arange(0, rows, beams, device=device)[:, None]
+    state = decoder.start(counts.new_zeros(rows))
+    sentences, so_far = counts.new_zeros(rows, 0), boosts.new_zeros(rows, 0)
+    totals = F.pad(boosts.new_zeros(searches, 1), (0, beams - 1), value=IMPOSSIBLE)
+    best_ended = totals.new_full((searches,), IMPOSSIBLE)
+    finished = []
 
     for length in range(1, MAX_WORDS + 2):
-        log_probabilities = decoder.predict(memory, state, counts).logits.log_softmax(-1)
-        _forbid_bad_words(log_probabilities, sentences, vocabulary)
-        extended = totals[..., None] + log_probabilities.unflatten(0, (videos, beams))  # (B, beams, V)
+        predicted = decoder.predict(memory, state, sentences, counts)
+        log_probabilities = predicted.logits.log_softmax(1)
+        boosted = predicted.logits.addcmul(boosts, predicted.match_bonus).log_softmax(1)
+        extended = totals[..., None] + boosted.where(grammar.allowed(sentences), IMPOSSIBLE).view(searches, beams, -1)
 
-        ended_scores, ended_beams = (extended[..., END] / length**options.length_penalty).max(1)
-        for video in ((ended_scores > best_scores) & (ended_scores > IMPOSSIBLE / 1e3)).nonzero()[:, 0].tolist():
-            best[video] = [*sentences[video * beams + ended_beams[video]].tolist(), END]
-            best_scores[video] = ended_scores[video]
+        may_end = extended[..., END] > IMPOSSIBLE / 2
+        best_ended = best_ended.maximum((extended[..., END] / length).where(may_end, IMPOSSIBLE).amax(1))
+        padding = (0, MAX_WORDS + 1 - length)
+        ended = (
+            F.pad(F.pad(sentences, (0, 1)), padding),
+            F.pad(torch.cat([so_far, log_probabilities[:, END, None]], 1), padding),
+        )
+        finished.append((*(part.view(videos, -1, MAX_WORDS + 1) for part in ended), may_end.view(videos, -1)))
 
         extended[..., END] = IMPOSSIBLE
         totals, choices = extended.flatten(1).topk(beams)
-        # A video is closed for good once its beams fall behind, so that slower batch mates cannot change its result.
-        totals[totals[:, 0] / (length + 1) ** options.length_penalty <= best_scores] = IMPOSSIBLE
-        if (totals <= IMPOSSIBLE).all():
+        # A search is closed for good once its beams fall behind, so that slower batch mates cannot change its result.
+        totals[totals[:, 0] / (length + 1) <= PATIENCE * best_ended] = IMPOSSIBLE
+        if (totals <= IMPOSSIBLE / 2).all():
             break
-        parents, words = (first_beam + choices // len(vocabulary)).flatten(), (choices % len(vocabulary)).flatten()
+        parents, words = (first_beam + choices // extended.shape[2]).flatten(), (choices % extended.shape[2]).flatten()
         sentences = torch.cat([sentences[parents], words[:, None]], 1)
+        so_far = torch.cat([so_far[parents], log_probabilities[parents, words, None]], 1)
         state = decoder.advance(words, state[parents])
-    return best
+    return tuple(torch.cat(part, 1) for part in zip(*finished, strict=True))
 
 
-@torch.no_grad()
-def sample_sentences(
-    decoder: Decoder, memory: Memory, styles: Tensor, count: int, temperature: float
-) -> tuple[Tensor, Tensor]:
-    """`count` random sentences a video, as (B, S, L) padded with END, and their lengths (B, S).
-
-    No word is forbidden: a forced word is one the model finds unlikely, and punishing those makes training diverge.
-    """
-    going = styles.new_ones(len(styles) * count, dtype=torch.bool)
-    state, sentences = decoder.start(styles.repeat_interleave(count)), styles.new_zeros(len(going), 0)
-    lengths = styles.new_zeros(len(going))
-    while going.any() and sentences.shape[1] <= MAX_WORDS:
-        logits = decoder.predict(memory, state, going.view(-1, count).sum(1)).logits
-        words = torch.multinomial((logits / temperature).softmax(1), 1)[:, 0]
-        sentences = torch.cat([sentences, torch.full_like(lengths, END).masked_scatter(going, words)[:, None]], 1)
-        lengths += going
-        going = sentences[:, -1] != END
-        state = decoder.advance(words[words != END], state[words != END])
-    return sentences.unflatten(0, (-1, count)), lengths.view(-1, count)
-
-
-def _forbid_bad_words(log_probabilities: Tensor, sentences: Tensor, vocabulary: Vocabulary) -> None:
-    """No unknown word, empty sentence, dangling ending, doubled word or repeated pair of words."""
-    log_probabilities[:, UNKNOWN] = IMPOSSIBLE
-    if sentences.shape[1] == 0:
-        log_probabilities[:, END] = IMPOSSIBLE
-        return
-    last, cannot_end = sentences[:, -1:], sentences.new_tensor(vocabulary.ids(CANNOT_END))
-    log_probabilities[torch.isin(last[:, 0], cannot_end), END] = IMPOSSIBLE
-    followed_last = torch.where(sentences[:, :-1] == last, sentences[:, 1:], UNKNOWN)
-    log_probabilities.scatter_(1, torch.cat([last, followed_last], 1), IMPOSSIBLE)
+def _best_distinct(sentences: Tensor, merits: Tensor, log_probabilities: Tensor) -> list[Hypothesis]:
+    found: dict[tuple[int, ...], Hypothesis] = {}
+    for index in merits.argsort(descending=True, stable=True).tolist():
+        if found and (len(found) == KEPT or merits[index] <= IMPOSSIBLE):
+            break
+        words = (*(word for word in sentences[index].tolist() if word != END), END)
+        found.setdefault(words, Hypothesis(words, float(merits[index]), float(log_probabilities[index])))
+    return list(found.values())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Self
 
 from core.text import split_words
@@ -17,10 +18,11 @@ class Vocabulary:
         self._ids = {word: index for index, word in enumerate(self.words)}
 
     @classmethod
-    def from_captions(cls, videos: Iterable[Iterable[str]], min_videos: int) -> Self:
-        """Counts videos rather than uses, so that one clip's twenty captions cannot bring in a name."""
-        counts = Counter(word for captions in videos for word in set(split_words(" ".join(captions))))
-        kept = [word for word, count in counts.items() if count >= min_videos]
+    def from_captions(cls, videos: Iterable[Iterable[str]], min_videos: int = 1, min_uses: int = 1) -> Self:
+        """Counting videos as well as uses keeps one clip's twenty captions from bringing in a name."""
+        said = [split_words(" ".join(captions)) for captions in videos]
+        counts, uses = Counter(chain.from_iterable(map(set, said))), Counter(chain.from_iterable(said))
+        kept = [word for word, count in counts.items() if count >= min_videos and uses[word] >= min_uses]
         return cls([*MARKERS, *sorted(kept, key=lambda word: (-counts[word], word))])
 
     def __len__(self) -> int:

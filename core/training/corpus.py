@@ -1,4 +1,4 @@
-"""Joins videos with their captions, and keeps validation apart from training."""
+"""Joins videos with their captions, and keeps validation and test clips apart from training."""
 
 import logging
 import random
@@ -16,9 +16,7 @@ from core.paths import file_digest
 from core.training.feature_cache import FeatureCache
 from core.training.options import Sources, TrainingOptions
 
-HELD_OUT_SHARE = 0.1
-HELD_OUT_AT_MOST = 200
-MIN_VIDEOS = 2  # on each side: CIDEr needs two clips to tell rare words from common ones
+MIN_VIDEOS = 2  # in each part: CIDEr needs two clips to tell rare words from common ones
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +25,9 @@ log = logging.getLogger(__name__)
 class Example:
     name: str
     captions: list[str]
+    video: Path | None = None
+    digest: str | None = None  # of that file
     features: VideoFeatures | None = None
-    digest: str | None = None  # of the video file
     style: int = 0
 
 
@@ -36,6 +35,7 @@ class Example:
 class Corpus:
     training: list[Example]  # with and without footage
     validation: list[Example]
+    test: list[Example]
 
 
 def load_corpus(sources: Sources, options: TrainingOptions, device: torch.device) -> Corpus:
@@ -46,21 +46,18 @@ def load_corpus(sources: Sources, options: TrainingOptions, device: torch.device
         for name, captions in read_captions(path).items()
         if captions
     ]
-    training_files = _pair(sources.videos, sources.captions)
-    validation_files = _pair(*sources.validation) if sources.validation else None
+    training = pair(sources.videos, sources.captions)
+    validation = pair(*sources.validation) if sources.validation else []
 
-    keyframes = options.features.keyframes
-    spaced = replace(keyframes, spacing=options.keyframe_spacing or keyframes.spacing)
-    training = _with_features(training_files, replace(options.features, keyframes=spaced), device)
-    if validation_files:
-        validation = _with_footage(_with_features(validation_files, options.features, device))
-    else:
-        filmed = _with_footage(training)
-        held_out = min(HELD_OUT_AT_MOST, max(MIN_VIDEOS, round(HELD_OUT_SHARE * len(filmed))), len(filmed))
-        validation = random.Random(options.seed).sample(filmed, held_out)
+    pooled = replace(options.features.keyframes, count=options.keyframe_pool)
+    training = with_features(training, replace(options.features, keyframes=pooled), device)
+    test: list[Example] = []
+    if not sources.validation:
+        validation, test = _held_out(filmed(training), options)
+    validation, test = (filmed(with_features(part, options.features, device)) for part in (validation, test))
 
-    training = _without(training + extra, validation)
-    filmed_count = len(_with_footage(training))
+    training = _without(training + extra, validation + test)
+    filmed_count = len(filmed(training))
     if min(filmed_count, len(validation)) < MIN_VIDEOS:
         raise UserError(
             f"Training needs at least {MIN_VIDEOS} readable, captioned videos to learn from and {MIN_VIDEOS} others "
@@ -70,10 +67,11 @@ def load_corpus(sources: Sources, options: TrainingOptions, device: torch.device
         "Training on %d videos and the captions of %d more without footage; validating on %d.",
         *(filmed_count, len(training) - filmed_count, len(validation)),
     )
-    return Corpus(training, validation)
+    return Corpus(training, validation, test)
 
 
-def _pair(folder: Path, captions_file: Path) -> list[tuple[Example, Path | None]]:
+def pair(folder: Path, captions_file: Path) -> list[Example]:
+    """An example for each captioned id, with its file if the folder has it."""
     captions = {name: texts for name, texts in read_captions(captions_file).items() if texts}
     videos = {video.relative_to(folder).as_posix(): video for video in find_videos(folder)}
     matches = match_ids(captions, videos)
@@ -81,26 +79,38 @@ def _pair(folder: Path, captions_file: Path) -> list[tuple[Example, Path | None]
         raise UserError(f"No id in {captions_file} names a video in {folder}.")
     if uncaptioned := videos.keys() - matches.values():
         log.warning("%d videos have no caption and are left out, such as %s.", len(uncaptioned), min(uncaptioned))
-    return [(Example(name, texts), videos.get(matches.get(name, ""))) for name, texts in captions.items()]
-
-
-def _with_features(
-    pairs: list[tuple[Example, Path | None]], options: FeatureOptions, device: torch.device
-) -> list[Example]:
-    features = FeatureCache(options, device).load([video for _, video in pairs if video])
+    files = {name: videos[match] for name, match in matches.items()}
     return [
-        replace(example, features=features[video], digest=file_digest(video)) if video in features else example
-        for example, video in pairs
+        Example(name, texts, files[name], file_digest(files[name])) if name in files else Example(name, texts)
+        for name, texts in captions.items()
     ]
 
 
-def _with_footage(examples: list[Example]) -> list[Example]:
+def with_features(examples: list[Example], options: FeatureOptions, device: torch.device) -> list[Example]:
+    features = FeatureCache(options, device).load(
+        {clip.video: clip.digest for clip in examples if clip.video and clip.digest}
+    )
+    return [replace(clip, features=features.get(clip.video)) if clip.video else clip for clip in examples]
+
+
+def filmed(examples: list[Example]) -> list[Example]:
     return [example for example in examples if example.features]
 
 
-def _without(examples: list[Example], validation: list[Example]) -> list[Example]:
-    """Drops each validation clip: the same file under any name, or its id listed with no footage."""
-    digests = {clip.digest for clip in validation}
-    unfilmed = {example.name for example in examples if not example.digest}
-    names = set(match_ids((clip.name for clip in validation), unfilmed).values())
+def _held_out(clips: list[Example], options: TrainingOptions) -> tuple[list[Example], list[Example]]:
+    """Drawn at random rather than by position, since files are often in order of their subject."""
+    distinct = list({clip.digest: clip for clip in clips}.values())
+    random.Random(options.seed).shuffle(distinct)
+    validation, test = (
+        max(MIN_VIDEOS, round(share * len(distinct))) if share else 0
+        for share in (options.validation_share, options.test_share)
+    )
+    return distinct[:validation], distinct[validation : validation + test]
+
+
+def _without(examples: list[Example], held_out: list[Example]) -> list[Example]:
+    """Drops each held-out clip: the same file under any name, or its id listed with no footage."""
+    digests = {clip.digest for clip in held_out}
+    unfilmed = {example.name for example in examples if not example.features}
+    names = set(match_ids((clip.name for clip in held_out), unfilmed).values())
     return [example for example in examples if example.digest not in digests and example.name not in names]

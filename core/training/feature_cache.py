@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,12 +11,13 @@ import torch
 from tqdm import tqdm
 
 from core.errors import VideoError
-from core.features.backbone import RANGES, Backbone, load_backbone
-from core.features.extract import FeatureOptions, VideoFeatures, extract
+from core.features.extract import Extractor, FeatureOptions, VideoFeatures
+from core.features.runtime import FRAME_RANGES
+from core.features.vggish import weights_file
 from core.paths import cache_dir, file_digest, written_atomically
 from core.stopwatch import Stopwatch
 
-RECIPE = 1  # raise whenever the same file and options would give other features
+RECIPE = 2  # raise whenever the same file and options would give other features
 
 log = logging.getLogger(__name__)
 
@@ -25,23 +26,24 @@ class FeatureCache:
     def __init__(self, options: FeatureOptions, device: torch.device) -> None:
         self._options = options
         self._device = device
-        recipe = hashlib.sha256(f"{RECIPE} {options} {file_digest(RANGES)}".encode()).hexdigest()
+        weights = [FRAME_RANGES, *([weights_file(options.vggish)] if options.vggish else [])]
+        recipe = hashlib.sha256(f"{RECIPE} {options} {list(map(file_digest, weights))}".encode()).hexdigest()
         self._folder = cache_dir() / "features" / recipe[:16]
 
-    def load(self, videos: Sequence[Path]) -> dict[Path, VideoFeatures]:
+    def load(self, digests: Mapping[Path, str]) -> dict[Path, VideoFeatures]:
         """Features of the videos that have any; unreadable and blank ones are reported and left out."""
-        entries = {video: self._folder / f"{file_digest(video)}.npz" for video in videos}
+        entries = {video: self._folder / f"{digest}.npz" for video, digest in digests.items()}
         missing = [video for video, entry in entries.items() if not entry.exists()]
         if missing:
-            backbone = load_backbone(self._options.merged_per_layer, self._device)
+            extractor = Extractor(self._options, self._device)
             with ThreadPoolExecutor(torch.get_num_threads() + 1) as pool:
-                jobs = pool.map(lambda video: self._store(video, entries[video], backbone), missing)
-                list(tqdm(jobs, "Features", len(videos), initial=len(videos) - len(missing), unit="video"))
+                jobs = pool.map(lambda video: self._store(video, entries[video], extractor), missing)
+                list(tqdm(jobs, "Features", len(entries), initial=len(entries) - len(missing), unit="video"))
         return {video: VideoFeatures(**np.load(entry)) for video, entry in entries.items() if entry.exists()}
 
-    def _store(self, video: Path, entry: Path, backbone: Backbone) -> None:
+    def _store(self, video: Path, entry: Path, extractor: Extractor) -> None:
         try:
-            features = extract(video, self._options.keyframes, backbone, Stopwatch()).features
+            features = extractor.extract(video, Stopwatch()).features
         except VideoError as error:
             log.warning("Skipping %s: %s", video, error)
             return

@@ -20,7 +20,8 @@ def caption_features(checkpoint: Checkpoint, videos: Sequence[VideoFeatures]) ->
     captions: list[str] = []
     for start in range(0, len(videos), BATCH):
         memory = network.encoder(VideoBatch.of(videos[start : start + BATCH], network.decoder.words.device))
-        captions += map(vocabulary.decode, beam_search(network.decoder, memory, vocabulary, checkpoint.search))
+        found = beam_search(network, memory, vocabulary, checkpoint.search)
+        captions += [vocabulary.decode(best.words) for best, *_ in found]
     return captions
 
 

@@ -47,6 +47,7 @@ class Survey:
     candidates: tuple[Candidate, ...]
     duration: float
     aspect: float
+    clock_start: float  # the file's own clock at the first frame
     warnings: tuple[str, ...]
 
 
@@ -102,5 +103,6 @@ def survey_video(path: Path, pooling: difference.Pooling = "no-match") -> Survey
             tuple(pool.candidates),
             reader.duration,
             reader.aspect,
+            reader.clock_start,
             reader.warnings,
         )

@@ -3,8 +3,7 @@ import pytest
 import torch
 
 from core.captioner import BLANK_WARNING
-from core.features.backbone import load_backbone
-from core.features.extract import extract
+from core.features.extract import Extractor
 from core.model.batch import VideoBatch
 from core.stopwatch import Stopwatch
 from core.trace import Trace
@@ -35,16 +34,18 @@ def test_attention_and_sentinel_sum_to_one(trace):
 def test_the_trace_holds_what_the_search_saw_on_the_winning_beam(captioner, trace):
     checkpoint = captioner.checkpoint
     decoder, device = checkpoint.network.decoder, checkpoint.network.decoder.words.device
-    backbone = load_backbone(checkpoint.features.merged_per_layer, device)
-    features = extract(SAMPLES / "bikes.mp4", checkpoint.features.keyframes, backbone, Stopwatch()).features
+    features = Extractor(checkpoint.features, device).extract(SAMPLES / "bikes.mp4", Stopwatch()).features
     memory = checkpoint.network.encoder(VideoBatch.of([features], device))
     assert trace.channel_weights == pytest.approx(memory.channel_weights[0].tolist(), abs=1e-5)
-    state = decoder.start(torch.tensor([0], device=device))
-    for word, index in zip(trace.words, checkpoint.vocabulary.encode(trace.caption), strict=False):
-        step = decoder.predict(memory, state, torch.tensor([1], device=device))
-        assert word.probability == pytest.approx(step.logits[0].softmax(0)[index].item(), abs=1e-4)
-        assert word.attention == pytest.approx(step.attention[0].sum(1).tolist(), abs=1e-4)
-        state = decoder.advance(torch.tensor([index], device=device), state)
+    state, ids = decoder.start(torch.tensor([0], device=device)), checkpoint.vocabulary.encode(trace.caption)
+    said = torch.tensor([ids], device=device)
+    for place, word in enumerate(trace.words):
+        step = decoder.predict(memory, state, said[:, :place], torch.tensor([1], device=device))
+        assert word.probability == pytest.approx(step.logits[0].softmax(0)[ids[place]].item(), abs=1e-4)
+        assert [*word.attention, word.sentinel] == pytest.approx(
+            step.attention(memory, said[:, place])[0].tolist(), abs=1e-4
+        )
+        state = decoder.advance(said[:, place], state)
 
 
 def test_channel_weights_depend_on_the_video(captioner, trace):

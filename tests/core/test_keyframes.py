@@ -46,3 +46,9 @@ def test_cuts_are_ordered_apart_and_above_the_threshold(differences, threshold):
 
 def test_steady_motion_is_no_cut():
     assert find_cuts(np.arange(50) / 25, np.full(50, 0.7), 0.15) == ()
+
+
+def test_uniform_selection_ignores_the_scenes(tmp_path):
+    selection = select(tmp_path, scenes(10, 190), selection="uniform")
+    assert selection.cuts == ()
+    assert [keyframe.candidate.time for keyframe in selection.keyframes] == pytest.approx([1, 3, 5, 7], abs=0.05)

@@ -10,18 +10,18 @@ from app.cli import main
 from core.captioner import Captioner
 from core.checkpoint import load_checkpoint
 from core.errors import UserError
+from core.features.extract import Extractor
 from core.model.config import ModelConfig
 from core.training import feature_cache, trainer
 from core.training.corpus import load_corpus
-from core.training.options import Sources, TrainingOptions
+from core.training.learner import Learner
+from core.training.options import PRESETS, Sources, TrainingOptions
 from core.training.trainer import Trainer, progress_path
 from core.video.survey import survey_video
-from tests.clips import SAMPLES, write_video
+from tests.clips import SAMPLES, texture, write_video
 
 CAPTIONS = {"dog": ["a dog lies down", "a dog lies still"], "cockatoo": ["a bird looks around", "a bird looks up"]}
-SMALL = TrainingOptions(
-    steps=3, self_critical_steps=3, videos_per_step=4, validate_every=2, model=ModelConfig(48, 16, 8, 4, 2, 16, 2)
-)
+SMALL = TrainingOptions(steps=6, videos_per_step=4, validate_every=2, model=ModelConfig(48, 16, 8, 8, 2, 16, 2))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -79,10 +79,42 @@ def test_some_clips_are_held_out_by_default(sources, cpu):
     assert not {clip.name for clip in corpus.validation} & {clip.name for clip in corpus.training}
 
 
+def test_the_paper_preset_trains_a_resnet_model_on_its_own_split(tmp_path, capsys):
+    captions = {}
+    for animal, sentences in CAPTIONS.items():
+        picture = survey_video(SAMPLES / f"{animal}.mp4").candidates[0].picture
+        for shift in range(10):
+            captions[write_video(tmp_path / f"{animal}{shift}.mp4", [np.roll(picture, shift, 1)]).stem] = sentences
+    (tmp_path / "captions.json").write_text(json.dumps({**captions, "unfilmed": ["a rare word"] * 5}))
+    output = tmp_path / "paper.safetensors"
+    options = ["--preset", "paper", "--backbone", "microsoft/resnet-50", "--steps", 3, "--output", output]
+    with pytest.raises(SystemExit) as finished:
+        main(list(map(str, ["train", tmp_path, tmp_path / "captions.json", *options])))
+    assert finished.value.code == 0
+    assert "On the 6 test clips" in capsys.readouterr().out
+    captioner = Captioner(output)
+    network, words = captioner.checkpoint.network, captioner.checkpoint.vocabulary.words
+    assert (network.config.width, network.config.dropout, network.sizes.embedding_width) == (1024, 0.5, 2048)
+    assert "rare" not in words  # five uses are not more than five
+    trace = captioner.caption(SAMPLES / "dog.mp4")
+    assert trace.words and set(trace.caption.split()) <= set(words)
+    assert PRESETS["paper"].features.backbone == "microsoft/resnet-152"
+
+
+def test_the_split_is_65_30_5_with_no_clip_in_two_parts(cpu, tmp_path):
+    names = [write_video(tmp_path / f"{seed}.mp4", [texture(seed)]).stem for seed in range(40)]
+    (tmp_path / "captions.json").write_text(json.dumps(dict.fromkeys(names, "a pattern")))
+    corpus = load_corpus(
+        Sources(tmp_path, tmp_path / "captions.json"), replace(PRESETS["paper"], features=SMALL.features), cpu
+    )
+    assert [len(part) for part in (corpus.training, corpus.test, corpus.validation)] == [26, 12, 2]
+    assert {clip.name for clip in corpus.training + corpus.test + corpus.validation} == set(names)
+
+
 def test_features_are_extracted_once(sources, corpus, cpu, monkeypatch):
-    extracted, extract = [], feature_cache.extract
+    extracted, extract = [], Extractor.extract
     monkeypatch.setattr(
-        feature_cache, "extract", lambda video, *rest: extracted.append(video.name) or extract(video, *rest)
+        Extractor, "extract", lambda self, video, *rest: extracted.append(video.name) or extract(self, video, *rest)
     )
     again = load_corpus(sources, SMALL, cpu)
     assert extracted == ["broken.mp4"]
@@ -123,3 +155,12 @@ def test_the_best_checkpoint_is_kept_rather_than_the_last(corpus, cpu, tmp_path,
     torch.testing.assert_close(
         *(load_checkpoint(tmp_path / name, cpu).network.state_dict() for name in ("whole", "first"))
     )
+
+
+def test_the_rate_falls_tenfold_after_a_plateau(corpus, cpu, tmp_path, monkeypatch):
+    rates = []
+    monkeypatch.setattr(Learner, "learn", lambda _, step, rate: rates.append(rate) or 0.0)
+    scripted_validation(monkeypatch, 5, 4, 6, 6, 3, 7)
+    options = replace(SMALL, validate_every=1, plateau_patience=2, learning_rate=1)
+    Trainer(corpus, options, cpu).run(tmp_path / "model")
+    assert rates == pytest.approx([1, 1, 1, 1, 1, 0.1])

@@ -9,7 +9,7 @@ from core.errors import VideoError
 from core.video import decode
 from core.video.decode import Scaler, VideoReader
 from core.video.survey import survey_video
-from tests.clips import SAMPLES, scenes, texture, write_tone, write_video
+from tests.clips import SAMPLES, scenes, texture, tone, write_sound, write_video
 
 
 def test_times_come_from_the_frames_and_start_at_zero(tmp_path):
@@ -60,7 +60,7 @@ def test_what_is_no_video_is_refused_with_the_cause(tmp_path, content, cause):
 
 def test_sound_alone_is_refused(tmp_path):
     with av.open(str(tmp_path / "sound.mp4"), "w") as output:
-        write_tone(output, output.add_stream("aac", 16000, layout="mono"), 1)
+        write_sound(output, output.add_stream("aac", 16000, layout="mono"), tone(440, 1))
     with pytest.raises(VideoError, match="sound but no video"):
         survey_video(tmp_path / "sound.mp4")
 

@@ -4,7 +4,7 @@ import pytest
 
 from core.video.decode import Scaler, VideoReader
 from core.video.playable import plays_as_it_is, write_playable
-from tests.clips import SAMPLES, scenes, texture, write_video
+from tests.clips import SAMPLES, scenes, texture, tone, write_video
 
 
 def test_ordinary_h264_needs_no_copy():
@@ -14,7 +14,7 @@ def test_ordinary_h264_needs_no_copy():
 def test_the_copy_is_upright_h264_with_sound(tmp_path):
     upright = texture(0)
     frames = [np.rot90(upright, -1)] * 25
-    video = write_video(tmp_path / "old.mp4", frames, codec="mpeg4", rotation=90, sound=True)
+    video = write_video(tmp_path / "old.mp4", frames, codec="mpeg4", rotation=90, sound=tone(440, len(frames) / 25))
     assert not plays_as_it_is(video)
     write_playable(video, tmp_path / "copy.mp4")
     assert plays_as_it_is(tmp_path / "copy.mp4")

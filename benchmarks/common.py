@@ -1,0 +1,40 @@
+"""What the benchmarks on research data share."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import bootstrap
+
+from core.training.corpus import Example, pair
+
+TEST_SETS = {"MSR-VTT": ("msrvtt/test", "msrvtt/test.json"), "MSVD": ("msvd/clips", "msvd/references.tsv")}
+
+
+def data_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="The folder of research data that docs/benchmarks.md lays out.")
+    return parser
+
+
+def test_clips(data: Path, name: str = "MSR-VTT") -> list[Example]:
+    clips = pair(*(data / part for part in TEST_SETS[name]))
+    return sorted((clip for clip in clips if clip.video), key=lambda clip: clip.name)
+
+
+def with_interval(by_clip: ArrayLike, sign: str = "") -> str:
+    """The mean, and its 95% interval by resampling clips."""
+    values = np.asarray(by_clip, float)
+    low, high = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    return f"{values.mean():{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
+
+
+def print_header(*names: str) -> None:
+    print_row(names)
+    print("|---" * len(names) + "|")
+
+
+def print_row(cells: Sequence[object]) -> None:
+    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)

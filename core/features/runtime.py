@@ -1,0 +1,81 @@
+"""Runs a frozen network on the fastest runtime at hand: OpenVINO int8 on a CPU, else plain torch."""
+
+import hashlib
+import importlib.util
+import logging
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file
+from torch import nn
+
+from core.features.hub import SIGLIP
+from core.paths import ASSETS, cache_dir
+
+FRAME_RANGES = ASSETS / "siglip-int8-ranges.safetensors"
+TEXT_RANGES = ASSETS / "siglip-text-int8-ranges.safetensors"
+INPUTS_AT_ONCE = 4  # side by side on a share of the cores is faster than in turn on all of them
+
+Embedder = Callable[[NDArray[Any]], NDArray[np.float32]]
+
+log = logging.getLogger(__name__)
+
+
+def fastest(build: partial[Any], ranges: Path, device: torch.device) -> Embedder:
+    """`build` makes one of SigLIP's towers. It is not called if the converted graph is cached."""
+    if device.type == "cpu" and importlib.util.find_spec("openvino"):
+        return OpenVinoEmbedder(build, ranges)
+    return TorchEmbedder(build(), device)
+
+
+class TorchEmbedder:
+    def __init__(self, network: nn.Module, device: torch.device) -> None:
+        self._network = network.to(device)
+        self._device = device
+
+    @torch.inference_mode()
+    def __call__(self, inputs: NDArray[Any]) -> NDArray[np.float32]:
+        return self._network(torch.from_numpy(inputs).to(self._device)).cpu().numpy()
+
+
+class OpenVinoEmbedder:
+    def __init__(self, build: partial[Any], ranges: Path, as_convolution: bool | None = None) -> None:
+        import openvino as ov
+
+        if as_convolution is None:
+            as_convolution = _lacks_vnni()
+        recipe = f"{SIGLIP} {build.args} {as_convolution} {ov.__version__}".encode() + ranges.read_bytes()
+        graph = cache_dir() / "backbone" / f"{hashlib.sha256(recipe).hexdigest()[:16]}.xml"
+        if not graph.exists():
+            from core.features import int8
+
+            log.info("Preparing SigLIP for this CPU. This happens once.")
+            int8.convert(build(), load_file(ranges), as_convolution, graph)
+        # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
+        settings = {
+            "NUM_STREAMS": min(INPUTS_AT_ONCE, torch.get_num_threads()),
+            "INFERENCE_PRECISION_HINT": "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._model = ov.Core().compile_model(graph, "CPU", settings)
+        # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
+        self._model.create_infer_request().get_input_tensor().data.fill(0)
+
+    def __call__(self, inputs: NDArray[Any]) -> NDArray[np.float32]:
+        requests = [self._model.create_infer_request() for _ in inputs]
+        for request, one in zip(requests, inputs, strict=True):
+            request.start_async(one[None])
+        for request in requests:
+            request.wait()
+        return np.concatenate([request.get_output_tensor().data for request in requests])
+
+
+def _lacks_vnni() -> bool:
+    """On such x86 CPUs OpenVINO's int8 matrix product is half as fast as the same sum written as a 1x1 convolution."""
+    cpu = torch.cpu.get_capabilities()
+    return bool(cpu.get("avx2")) and not (cpu.get("avx_vnni") or cpu.get("avx512_vnni"))
