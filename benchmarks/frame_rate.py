@@ -16,7 +16,7 @@ def main() -> None:
     print_header("Clip", "At its own rate", f"At {RATE} frames/s")
     with TemporaryDirectory() as folder:
         for video in find_videos(data / "msrvtt/with-sound") + find_videos(data / "msvd/clips"):
-            pairs.append((describe(video), describe(write_frames(thinned_frames(video), Path(folder) / "thinned.mkv"))))
+            pairs.append((describe(video), describe(write_frames(thinned_frames(video), Path(folder) / "thinned.avi"))))
             print_row([video.stem, *pairs[-1]])
     same, overlap = (
         sum(full == thin for full, thin in pairs),

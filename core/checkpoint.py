@@ -56,6 +56,8 @@ def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
             metadata = file.metadata() or {}
             if int(metadata["format_version"]) > FORMAT_VERSION:
                 raise UserError(f"{path} was written by a newer EdgeVidCap. Upgrade to use it.")
+            if int(metadata["format_version"]) < FORMAT_VERSION:
+                raise UserError(f"{path} holds an earlier design of the model, which is gone. Train it again.")
             header = TypeAdapter(_Header).validate_json(metadata["edgevidcap"])
             network = Network(header.model, header.sizes)
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118

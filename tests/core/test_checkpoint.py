@@ -24,9 +24,10 @@ def test_saving_and_loading_loses_nothing(tmp_path, cpu):
     )
 
 
-def test_a_newer_format_is_refused(monkeypatch, cpu):
-    monkeypatch.setattr(checkpoints, "FORMAT_VERSION", 0)
-    with pytest.raises(UserError, match="newer"):
+@pytest.mark.parametrize(("version", "cause"), [(0, "newer"), (99, "earlier design")])
+def test_another_format_is_refused(monkeypatch, cpu, version, cause):
+    monkeypatch.setattr(checkpoints, "FORMAT_VERSION", version)
+    with pytest.raises(UserError, match=cause):
         load_checkpoint(SHIPPED_CHECKPOINT, cpu)
 
 

@@ -12,6 +12,7 @@ from core.model.choice import ChoiceWeights, merit
 from core.model.grammar import CANNOT_END
 from core.model.search import SearchOptions, beam_search
 from core.model.vocabulary import END, UNKNOWN
+from core.stopwatch import Stopwatch
 from core.text import FUNCTION_WORDS
 from core.training.validation import caption_features
 from tests.clips import SAMPLES
@@ -100,7 +101,9 @@ def test_a_candidates_log_probability_is_the_models_and_not_the_boosted_searchs(
 def test_merit_favours_what_the_video_shows_said_once_and_at_the_usual_length(checkpoint):
     network, device = checkpoint.network, checkpoint.network.decoder.words.device
     memory = network.encoder(
-        VideoBatch.of([Extractor(checkpoint.features, device).extract(SAMPLES / "dog.mp4")], device)
+        VideoBatch.of(
+            [Extractor(checkpoint.features, device).extract(SAMPLES / "dog.mp4", Stopwatch()).features], device
+        )
     )
 
     def measured(sentence, **weight):

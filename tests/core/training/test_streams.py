@@ -22,9 +22,10 @@ SOUNDS = ["it hums", "it whistles", "it hisses", "it rests"]
 
 
 def drifting(path, seed, caption, rate=6):
-    pattern, speed = texture(seed, 96, 96), 9 + 3 * (seed % 4)
+    """A window that slides over a larger pattern: one that wrapped around would show its direction by the seam."""
+    pattern, speed = texture(seed, 160, 160), 9 + 3 * (seed % 4)
     shifts = [np.multiply(DIRECTIONS[caption], round(speed * (index / rate - 1))) for index in range(2 * rate)]
-    return write_video(path, [np.roll(pattern, shift, (0, 1)) for shift in shifts], rate)
+    return write_video(path, [np.roll(pattern, shift, (0, 1))[32:-32, 32:-32] for shift in shifts], rate)
 
 
 def sounding(path, seed, caption):
@@ -53,7 +54,7 @@ def trained(sources, cpu, features, model=TINY):
         captions_per_video=1,
         learning_rate=4e-3,
         validate_every=200,
-        keyframe_pool=1,
+        keyframe_pool=4,
         model=model,
         features=features,
     )
