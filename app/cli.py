@@ -23,6 +23,8 @@ cli = typer.Typer(
 CheckpointOption = Annotated[
     Path, typer.Option(help="A checkpoint written by `train`.", show_default="the shipped one")
 ]
+DataOption = Annotated[Path, typer.Option(help="The workspace: database and media.")]
+DEFAULT_WORKSPACE = platformdirs.user_data_path("edgevidcap")
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -30,9 +32,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, show_default="7860 or the next free one")] = None,
-    data: Annotated[Path, typer.Option(help="The workspace: database and media.")] = platformdirs.user_data_path(
-        "edgevidcap"
-    ),
+    data: DataOption = DEFAULT_WORKSPACE,
     checkpoint: CheckpointOption = SHIPPED_CHECKPOINT,
 ) -> None:
     """Serve the app."""
@@ -68,6 +68,24 @@ def caption(
             for warning in trace.warnings:
                 typer.echo(f"{video}: {warning}", err=True)
     raise typer.Exit(int(failed))
+
+
+@cli.command()
+def explain(
+    video: Annotated[str, typer.Argument(help="A video file; with --stored, the number after caption= in a link.")],
+    outputs: Annotated[list[Path], typer.Argument(help="Files to write: .pdf, .svg or .png, and .json.")],
+    stored: Annotated[bool, typer.Option("--stored", help="Explain a caption of the workspace.")] = False,
+    sentence: Annotated[str, typer.Option(help="Trace this sentence instead of the model's own.")] = "",
+    faithfulness: Annotated[
+        bool, typer.Option("--faithfulness", help="Also measure each word without each keyframe.")
+    ] = False,
+    data: DataOption = DEFAULT_WORKSPACE,
+    checkpoint: CheckpointOption = SHIPPED_CHECKPOINT,
+) -> None:
+    """Write a caption's evidence as a figure or as JSON."""
+    from app.explain import explain_to_files
+
+    typer.echo(explain_to_files(video, outputs, data if stored else None, checkpoint, sentence, faithfulness))
 
 
 @cli.command()

@@ -1,15 +1,21 @@
 """The workflows that join the captioner and the workspace."""
 
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
 from core.captioner import Captioner
 from core.errors import UserError
+from core.features.extract import Footage
 from core.paths import file_digest
+from core.trace import Trace
 from core.video.playable import plays_as_it_is, write_playable
+from core.what_if import WhatIf
 from store import captions
 from store.captions import CaptionRecord
 from store.workspace import Workspace
+
+VIDEOS_KEPT_DECODED = 6  # up to 15 MB each
 
 
 class Library:
@@ -17,6 +23,8 @@ class Library:
         self.workspace = workspace
         self._captioner = captioner
         self._conversions: dict[str, Lock] = {}
+        self._playable: dict[str, Path] = {}
+        self._footage = lru_cache(VIDEOS_KEPT_DECODED)(lambda digest: Footage())
 
     def add(self, upload: Path, name: str) -> CaptionRecord:
         """Caption and keep a video, unless this checkpoint has seen the same content. A refusal keeps nothing."""
@@ -24,19 +32,43 @@ class Library:
         if known := captions.find(self.workspace, digest, captioner.checkpoint_digest):
             self.workspace.media.keep(upload, digest)  # restores a file that went missing
             return known
-        trace = captioner.caption(upload)
+        trace = captioner.caption(upload, footage=self._footage(digest))
         self.workspace.media.keep(upload, digest)
         return captions.add(self.workspace, digest, name, captioner.checkpoint_digest, captioner.checkpoint_name, trace)
 
+    def is_current(self, caption: CaptionRecord) -> bool:
+        return caption.checkpoint_digest == self._captioner.checkpoint_digest
+
+    def recaption(self, caption: CaptionRecord) -> CaptionRecord:
+        """This checkpoint's caption of the same video."""
+        return self.add(self._original(caption), caption.video_name)
+
+    def trace(self, caption: CaptionRecord, what_if: WhatIf) -> Trace:
+        """The stored trace, or what it would be after the changes. Nothing is stored."""
+        if what_if == WhatIf():
+            return captions.trace(self.workspace, caption)
+        if not self.is_current(caption):
+            raise UserError(f"This caption is {caption.checkpoint_name}'s, and another checkpoint is loaded.")
+        return self._captioner.caption(self._original(caption), what_if, self._footage(caption.video_digest))
+
     def playable(self, caption: CaptionRecord) -> Path:
         """Converted when a player first asks, so that the caption never waits for it."""
-        digest, media = caption.video_digest, self.workspace.media
+        digest = caption.video_digest
         with self._conversions.setdefault(digest, Lock()):
-            if media.playable(digest).exists():
-                return media.playable(digest)
-            if not media.original(digest).exists():
-                raise UserError("The video's file is missing from the workspace. Upload it again to restore it.")
-            if plays_as_it_is(media.original(digest)):
-                return media.original(digest)
-            write_playable(media.original(digest), media.playable(digest))
-            return media.playable(digest)
+            if digest not in self._playable or not self._playable[digest].exists():
+                self._playable[digest] = self._make_playable(caption)
+            return self._playable[digest]
+
+    def _make_playable(self, caption: CaptionRecord) -> Path:
+        copy = self.workspace.media.playable(caption.video_digest)
+        if not copy.exists():
+            if plays_as_it_is(original := self._original(caption)):
+                return original
+            write_playable(original, copy)
+        return copy
+
+    def _original(self, caption: CaptionRecord) -> Path:
+        original = self.workspace.media.original(caption.video_digest)
+        if not original.exists():
+            raise UserError("The video's file is missing from the workspace. Upload it again to restore it.")
+        return original

@@ -1,28 +1,34 @@
-"""The files that belong to a caption. They are served by id, so no folder of the workspace is ever exposed."""
+"""The files and page parts that belong to a caption. Served by id, so no folder of the workspace is exposed."""
 
+import base64
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Response
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
+from fastapi.responses import FileResponse, HTMLResponse
 
 from app.library import Library
+from app.views import markup
+from app.views.export import MEDIA_TYPES, export_trace
 from core.errors import UserError
+from core.what_if import WhatIf
 from store import captions
 from store.captions import CaptionRecord
 
-FIGURE_TYPES = {"pdf": "application/pdf", "png": "image/png", "svg": "image/svg+xml"}
+Changes = Annotated[WhatIf, Query()]
 
 
-def file_routes(library: Library) -> APIRouter:
+def caption_routes(library: Library) -> APIRouter:
     # Another workspace on the same port reuses the ids, so a browser must ask again before it trusts its cache.
     router, fresh = APIRouter(prefix="/captions/{caption_id}"), {"Cache-Control": "no-cache"}
 
     def look_up(caption_id: int) -> Iterator[CaptionRecord]:
+        caption = None
         try:
-            yield captions.get(library.workspace, caption_id)
+            caption = captions.get(library.workspace, caption_id)
+            yield caption
         except UserError as error:
-            raise HTTPException(404, str(error)) from error
+            raise HTTPException(400 if caption else 404, str(error)) from error
 
     Caption = Annotated[CaptionRecord, Depends(look_up)]  # noqa: N806
 
@@ -30,17 +36,25 @@ def file_routes(library: Library) -> APIRouter:
     def video(caption: Caption) -> Response:
         return FileResponse(library.playable(caption), headers=fresh, media_type="video/mp4")
 
-    @router.get("/trace.json")
-    def trace(caption: Caption) -> Response:
-        return JSONResponse(
-            {"video": caption.video_name, **captions.trace(library.workspace, caption).report()}, headers=fresh
-        )
+    @router.get("/thumbnail.jpg")
+    def thumbnail(caption: Caption) -> Response:
+        keyframes = captions.trace(library.workspace, caption).keyframes
+        if not keyframes:
+            raise HTTPException(404, "A blank video has no thumbnail.")
+        return Response(base64.b64decode(keyframes[len(keyframes) // 2].thumbnail), 200, fresh, "image/jpeg")
 
-    @router.get("/figure.{kind}")
-    def figure(caption: Caption, kind: Literal["pdf", "png", "svg"]) -> Response:
-        from app.views.figure import render_figure  # matplotlib would slow every start
+    @router.get("/trace.{kind}")
+    def export(caption: Caption, kind: Literal["json", "pdf", "png", "svg"], changes: Changes) -> Response:
+        content = export_trace(library.trace(caption, changes), caption.video_name, kind)
+        return Response(content, 200, fresh, MEDIA_TYPES[kind])
 
-        content = render_figure(captions.trace(library.workspace, caption), kind)
-        return Response(content, headers=fresh, media_type=FIGURE_TYPES[kind])
+    @router.get("/what-if.html")
+    def what_if(caption: Caption, changes: Changes) -> Response:
+        original = library.trace(caption, WhatIf(faithfulness=changes.faithfulness))
+        return HTMLResponse(markup.comparison(caption, original, library.trace(caption, changes), changes), 200, fresh)
+
+    @router.get("/faithfulness.html")
+    def faithfulness(caption: Caption) -> Response:
+        return HTMLResponse(markup.heatmap(library.trace(caption, WhatIf(faithfulness=True))), 200, fresh)
 
     return router

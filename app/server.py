@@ -9,7 +9,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from app.library import Library
 from app.pages.home import home_page
-from app.routes import file_routes
+from app.routes import caption_routes
 from core.captioner import Captioner
 from core.errors import UserError
 from core.paths import ASSETS
@@ -41,7 +41,7 @@ def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
             prevent_thread_lock=True,
             quiet=True,
             theme=THEME,
-            css_paths=ASSETS / "app.css",
+            css_paths=[ASSETS / "app.css", ASSETS / "inspector.css"],
             favicon_path=ASSETS / "icon.svg",
             footer_links=[],
             run_history=False,
@@ -49,7 +49,7 @@ def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
             ssr_mode=False,
             max_file_size=MAX_UPLOAD,
             app_kwargs={
-                "routes": file_routes(library).routes,
+                "routes": caption_routes(library).routes,
                 # Without this, a web site could point its own name at 127.0.0.1 and read the workspace.
                 "middleware": [
                     Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK if host in LOOPBACK else ["*"])

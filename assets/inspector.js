@@ -1,47 +1,104 @@
-// Links words, keyframes, the curve and the player, with no request. Runs inside a gr.HTML, which supplies
-// `element` and `watch`.
-const all = (selector) => [...element.querySelectorAll(selector)];
+// Links the words, keyframes, curve and player, with no request. Runs inside a gr.HTML, which supplies `element`
+// and `watch`.
+const all = (selector, within = element) => [...within.querySelectorAll(selector)];
+const player = () => element.querySelector("video");
+const stored = () => element.querySelector("#stored");
 
-function highlight(index) {
-  all("[data-word]").forEach((node) => node.classList.toggle("active", node.dataset.word === index));
-  const row = element.querySelector(`tr[data-word="${index}"]`);
-  const regions = row ? JSON.parse(row.dataset.regions).flat() : [];
-  const strongest = Math.max(...regions, 1e-6);
-  const onVideo = 1 - Number(row?.dataset.sentinel);
-  all(".regions i").forEach((cell, position) => {
-    cell.style.opacity = row ? 0.8 * (1 - (regions[position] / strongest) * Math.sqrt(onVideo)) : 0;
+// With no index, the view goes back to the word last clicked.
+function highlight(view, index = view.dataset.chosen) {
+  const word = view.querySelector(`.words [data-word="${index}"]`);
+  const attention = JSON.parse(word?.dataset.attention ?? "[]");
+  const regions = JSON.parse(word?.dataset.regions ?? "[]").flat();
+  const onVideo = attention.reduce((sum, share) => sum + share, 0);
+  const strongest = Math.max(...regions, 1e-9);
+  view.classList.toggle("looking", Boolean(word));
+  all("[data-word]", view).forEach((node) => node.classList.toggle("active", node.dataset.word === index));
+  all("[data-keyframe]", view).forEach((node) => {
+    const share = attention[node.dataset.keyframe];
+    node.style.setProperty("--lit", word ? (share / Math.max(...attention, 1e-9)) * onVideo : 0);
+    node.querySelector("output")?.replaceChildren(word ? `${Math.round(100 * share)}%` : "");
+  });
+  all(".regions i", view).forEach((cell, place) => {
+    cell.style.opacity = word ? 0.75 * (1 - Math.cbrt(regions[place] / strongest) * Math.sqrt(onVideo)) : 0;
   });
 }
 
 function seek(seconds) {
   // Just past the timestamp, which rounding could otherwise leave on the frame before.
-  element.querySelector("video").currentTime = Number(seconds) + 0.001;
+  player().currentTime = Number(seconds) + 0.001;
+  movePlayheads();
+}
+
+function movePlayheads() {
+  for (const track of all(".track")) {
+    const seconds = Math.min(player().currentTime, track.ariaValueMax);
+    track.ariaValueNow = seconds.toFixed(1);
+    track.querySelector(".playhead").style.left = `${(100 * seconds) / track.ariaValueMax}%`;
+  }
+}
+
+function followPlayback() {
+  movePlayheads();
+  if (player() && !player().paused) requestAnimationFrame(followPlayback);
+}
+
+function choose(view, index) {
+  const word = view.querySelector(`.words [data-word="${index}"]`);
+  if (word) view.dataset.chosen = index;
+  else delete view.dataset.chosen;
+  highlight(view);
+  if (word) seek(word.dataset.time);
+  if (view !== stored()) return;
+  const address = new URL(location);
+  address.searchParams.set("caption", view.closest("[data-caption]").dataset.caption);
+  if (word) address.searchParams.set("word", Number(index) + 1);
+  else address.searchParams.delete("word");
+  history.replaceState(null, "", address);
+  element.querySelector("#link").href = address;
 }
 
 for (const type of ["pointerover", "focusin"]) {
-  element.addEventListener(type, ({ target }) => highlight(target.closest("[data-word]")?.dataset.word));
+  element.addEventListener(type, ({ target }) => {
+    const index = target.closest("[data-word]")?.dataset.word;
+    all(".evidence").forEach((view) => highlight(view, view.contains(target) ? index : undefined));
+  });
 }
-element.addEventListener("pointerleave", () => highlight());
-element.addEventListener("click", ({ target }) => {
-  const time = target.closest("[data-time]")?.dataset.time;
-  if (time) seek(time);
+element.addEventListener("pointerleave", () => all(".evidence").forEach((view) => highlight(view)));
+
+element.addEventListener("click", (event) => {
+  const [timed, track, link] = ["[data-time]", ".track", "#link"].map((selector) => event.target.closest(selector));
+  if (timed?.dataset.word) choose(timed.closest(".evidence"), timed.dataset.word);
+  else if (timed) seek(timed.dataset.time);
+  else if (track) {
+    const { left, width } = track.getBoundingClientRect();
+    seek(((event.clientX - left) / width) * track.ariaValueMax);
+  } else if (link && navigator.clipboard) {
+    event.preventDefault();
+    navigator.clipboard.writeText(link.href).then(() => link.replaceChildren("Link copied"));
+    setTimeout(() => link.replaceChildren("Link to this view"), 2000);
+  }
 });
+
+element.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  if (key === "Escape" && target.closest(".evidence")) choose(target.closest(".evidence"));
+  else if (step && target.matches(".words button")) target[step > 0 ? "nextElementSibling" : "previousElementSibling"]?.focus();
+  else if (step && target.matches(".track")) seek(Math.max(0, player().currentTime + (step * target.ariaValueMax) / 40));
+  else return;
+  event.preventDefault();
+});
+
 // Media events do not bubble, so these capture.
+element.addEventListener("play", followPlayback, true);
+element.addEventListener("timeupdate", movePlayheads, true);
 element.addEventListener("error", ({ target }) => target.closest(".player")?.classList.add("failed"), true);
 element.addEventListener("loadstart", ({ target }) => target.closest(".player")?.classList.remove("failed"), true);
 
-document.addEventListener("pointerover", ({ target }) => {
-  const plot = target.closest?.("#curve .js-plotly-plot");
-  if (!plot?.on) return;
-  plot.removeAllListeners("plotly_click");
-  plot.on("plotly_click", ({ points }) => seek(points[0].x));
-});
-
 watch("value", () => {
-  const id = element.querySelector("[data-caption]")?.dataset.caption;
-  if (!id) return;
-  const address = new URL(location);
-  address.searchParams.set("caption", id);
-  history.replaceState(null, "", address);
+  if (!stored()) return;
+  const linked = new URL(location).searchParams;
+  const isLinked = linked.get("caption") === stored().closest("[data-caption]").dataset.caption;
+  choose(stored(), isLinked ? String(linked.get("word") - 1) : undefined);
   if (element.getBoundingClientRect().top < 0 || innerWidth < 800) element.scrollIntoView();
 });

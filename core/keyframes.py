@@ -6,7 +6,6 @@ Here peaks split the video into scenes, and the keyframes cover the scenes.
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import cv2
@@ -48,7 +47,6 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     uniform = options.selection == "uniform"
     cuts = () if uniform else find_cuts(survey.times, survey.differences, options.threshold)
     choose = _middle if uniform else _best
-    spans = list(pairwise([0.0, *cuts, survey.duration]))
     scenes: dict[int, list[Candidate]] = {}
     for candidate in survey.candidates:
         if candidate.glimpse.grey.std() > BLANK_CONTRAST:
@@ -56,7 +54,7 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     wanted = min(options.count, max(1, round(survey.duration / options.spacing)))
     shares = _share_out(wanted, {scene: len(candidates) for scene, candidates in scenes.items()})
     keyframes = [
-        Keyframe(choose([scenes[scene][i] for i in part]), scene, spans[scene])
+        keyframe_of(choose([scenes[scene][i] for i in part]), cuts, survey.duration)
         for scene, share in shares.items()
         if share
         for part in np.array_split(np.arange(len(scenes[scene])), share)
@@ -64,14 +62,24 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     return Selection(cuts, tuple(keyframes))
 
 
+def keyframe_of(candidate: Candidate, cuts: tuple[float, ...], duration: float) -> Keyframe:
+    scene, borders = bisect_right(cuts, candidate.time), [0.0, *cuts, duration]
+    return Keyframe(candidate, scene, (borders[scene], borders[scene + 1]))
+
+
+def local_medians(
+    times: NDArray[np.float64], differences: NDArray[np.float32], frames: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """The level around each of the frames, above which a cut must rise by the threshold."""
+    reach = max(BASELINE_MIN_FRAMES, round(BASELINE_SECONDS * (len(times) - 1) / (times[-1] or 1)))
+    return np.array([np.median(differences[max(0, frame - reach) : frame + reach + 1]) for frame in frames])
+
+
 def find_cuts(times: NDArray[np.float64], differences: NDArray[np.float32], threshold: float) -> tuple[float, ...]:
     """One time a transition: its highest peak above the local median, so that steady motion is no cut."""
-    if len(times) < 2:
-        return ()
-    reach = max(BASELINE_MIN_FRAMES, round(BASELINE_SECONDS * (len(times) - 1) / times[-1]))
+    high = np.flatnonzero(differences > threshold)
     peaks: list[tuple[float, float]] = []
-    for index in np.flatnonzero(differences > threshold):
-        height = float(differences[index] - np.median(differences[max(0, index - reach) : index + reach + 1]))
+    for index, height in zip(high, (differences[high] - local_medians(times, differences, high)).tolist(), strict=True):
         if height <= threshold:
             continue
         peak = (height, float(times[index]))

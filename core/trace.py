@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import TypeAdapter
+
+from core.text import FUNCTION_WORDS
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,33 @@ class WordTrace:
     regions: tuple[tuple[float, ...], ...]  # the part of each keyframe's attention on each grid cell, row by row
     match_bonus: float  # the logit that the word gained from SigLIP matching it to the attended keyframes
     runners_up: tuple[tuple[str, float], ...]
+    known: bool = True  # a traced sentence may have words outside the vocabulary
+    without: tuple[float, ...] = ()  # its probability without each keyframe, if that was measured
+
+    @property
+    def is_content(self) -> bool:
+        return self.known and self.word not in FUNCTION_WORDS
+
+    @property
+    def keyframe(self) -> int:
+        """The one most attended."""
+        return self.attention.index(max(self.attention))
+
+    def change_without(self, keyframe: int) -> float:
+        """In its probability, as a share of it."""
+        return self.without[keyframe] / self.probability - 1 if self.probability else 0.0
+
+    @property
+    def is_faithful(self) -> bool:
+        """Whether that keyframe is also the one whose loss costs it most."""
+        return self.without[self.keyframe] == min(self.without)
+
+
+@dataclass(frozen=True)
+class CandidateTrace:
+    text: str
+    merit: float  # by which the caption is chosen
+    log_probability: float
 
 
 @dataclass(frozen=True)
@@ -40,6 +71,10 @@ class Trace:
     warnings: tuple[str, ...]
     stages: dict[str, float]  # seconds
     listens: bool = False
+    selection: str = "cross-attention"
+    span: tuple[float, float] | None = None  # the stretch described, if it was chosen
+    candidates: tuple[CandidateTrace, ...] = ()  # the search's best, its winner first
+    traced: CandidateTrace | None = None  # the sentence that `words` follow, if one was given
 
     @property
     def caption(self) -> str:
@@ -58,6 +93,7 @@ class Trace:
 
     def report(self) -> dict[str, Any]:
         """The public form, as `edgevidcap caption --json` prints it."""
+        start, end = self.span or (0.0, self.duration)
         return {
             "duration": self.duration,
             "seconds": self.seconds,
@@ -68,9 +104,14 @@ class Trace:
             "keyframes": [keyframe.time for keyframe in self.keyframes],
             "channel_weights": self.channel_weights,
             "words": [vars(word) for word in self.words],
-            "segments": [{"start": 0.0, "end": self.duration, "caption": self.caption}],
+            "candidates": [vars(candidate) for candidate in self.candidates],
+            "segments": [{"start": start, "end": end, "caption": self.caption}],
             "stages": self.stages,
         }
 
 
 _CODEC = TypeAdapter(Trace)
+
+
+def rounded(values: ArrayLike) -> tuple[float, ...]:
+    return tuple(np.asarray(values, np.float64).round(6).tolist())

@@ -1,5 +1,6 @@
 """Videos, stored once per content, and each checkpoint's caption of them."""
 
+import struct
 from dataclasses import dataclass
 
 from core.errors import UserError
@@ -42,6 +43,17 @@ def newest(workspace: Workspace, containing: str, limit: int, offset: int = 0) -
     return _select(workspace, matching, containing, limit, offset)
 
 
+def raising_channel(
+    workspace: Workspace, checkpoint_digest: str, channel: int, limit: int
+) -> list[tuple[CaptionRecord, float]]:
+    """This checkpoint's captions with the highest weight on the channel, and that weight."""
+    query = """SELECT id, substr(weights, 2 * ? + 1, 2) AS weight FROM captions JOIN channel_weights ON id = caption_id
+               WHERE checkpoint_digest = ? ORDER BY weight DESC LIMIT ?"""
+    with workspace.reading() as db:
+        rows = db.execute(query, [channel, checkpoint_digest, limit]).fetchall()
+    return [(get(workspace, caption_id), *struct.unpack(">e", weight)) for caption_id, weight in rows]
+
+
 def trace(workspace: Workspace, caption: CaptionRecord) -> Trace:
     with workspace.reading() as db:
         return Trace.from_json(db.table("traces").get(caption.id)["json"])
@@ -60,9 +72,18 @@ def add(
         )
         if inserted.rowcount:
             db.table("traces").insert({"caption_id": inserted.lastrowid, "json": made.to_json()})
+            if made.channel_weights:
+                db.table("channel_weights").insert(
+                    {"caption_id": inserted.lastrowid, "weights": _packed(made.channel_weights)}
+                )
     stored = find(workspace, video_digest, checkpoint_digest)
     assert stored
     return stored
+
+
+def _packed(weights: tuple[float, ...]) -> bytes:
+    """Big-endian half floats: positive ones sort as their bytes do, so SQLite can rank by one channel."""
+    return struct.pack(f">{len(weights)}e", *weights)
 
 
 def _select(workspace: Workspace, clauses: str, *values: str | int) -> list[CaptionRecord]:

@@ -1,5 +1,8 @@
 """The schema. Migrations are only ever appended, so that every released workspace still opens."""
 
+import json
+import struct
+
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("edgevidcap")
@@ -45,3 +48,17 @@ def m001_videos_captions_references_ratings(db: Database) -> None:
         "CREATE INDEX ratings_by_caption ON ratings (caption_id)",
     ):
         db.execute(statement)
+
+
+@migrations()
+def m002_channel_weights(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE channel_weights (
+            caption_id INTEGER PRIMARY KEY REFERENCES captions ON DELETE CASCADE,
+            weights BLOB NOT NULL)"""
+    )
+    for caption_id, listed in db.execute("SELECT caption_id, json_extract(json, '$.channel_weights') FROM traces"):
+        if weights := json.loads(listed):
+            db.execute(
+                "INSERT INTO channel_weights VALUES (?, ?)", [caption_id, struct.pack(f">{len(weights)}e", *weights)]
+            )

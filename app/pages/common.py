@@ -18,8 +18,9 @@ def clickable_html(value: str = "", *, elem_id: str) -> gr.HTML:
     return scripted_html(value, "buttons.js", elem_id=elem_id)
 
 
-def scripted_html(value: str, script: str, *, elem_id: str) -> gr.HTML:
-    return gr.HTML(value, js_on_load=(ASSETS / script).read_text("utf-8"), elem_id=elem_id, apply_default_css=False)
+def scripted_html(value: str, *scripts: str, elem_id: str) -> gr.HTML:
+    code = "".join((ASSETS / script).read_text("utf-8") for script in scripts)
+    return gr.HTML(value, js_on_load=code, elem_id=elem_id, apply_default_css=False)
 
 
 def heading(title: str, help_text: str) -> None:

@@ -8,11 +8,12 @@ from pathlib import Path
 import gradio as gr
 
 from app.library import Library
-from app.pages.common import Updates, clickable_html, heading, scripted_html
+from app.pages.channels import ChannelsPanel
+from app.pages.common import Updates, clickable_html, scripted_html
 from app.pages.history import HistoryPanel
 from app.pages.rating import RECALL_NAME, RatingPanel
 from app.pages.references import ReferencesPanel
-from app.views import markup, plots
+from app.views import markup
 from core.errors import UserError
 from core.paths import ASSETS
 from store import captions
@@ -42,7 +43,7 @@ class _Home:
                 self._history = HistoryPanel(library.workspace)
             with gr.Column(min_width=320):
                 self._problem = gr.HTML(elem_id="problem", apply_default_css=False)
-                self._inspector = scripted_html(markup.welcome(), "inspector.js", elem_id="inspector")
+                self._inspector = scripted_html(markup.welcome(), "inspector.js", "what-if.js", elem_id="inspector")
                 with gr.Column(elem_id="details"):
                     self._build_details()
 
@@ -67,19 +68,8 @@ class _Home:
         self._samples = clickable_html(markup.samples(posters), elem_id="samples")
 
     def _build_details(self) -> None:
-        with gr.Row():
-            with gr.Column(elem_classes="card"):
-                heading(
-                    "Keyframe difference curve",
-                    "A sharp peak is a cut, and the keyframes cover the scenes. Click to seek.",
-                )
-                self._curve = gr.Plot(show_label=False, container=False, elem_id="curve")
-            with gr.Column(elem_classes="card"):
-                heading(
-                    "SASM channel weights",
-                    "How much of the scan across keyframes each channel lets through.",
-                )
-                self._channels = gr.Plot(show_label=False, container=False, elem_id="channels")
+        with gr.Column(elem_classes="card", elem_id="sasm"):
+            self._channels = ChannelsPanel(self._library.workspace, self._opened)
         with gr.Row():
             with gr.Column(scale=2, elem_classes="card"):
                 self._references = ReferencesPanel(self._library.workspace, self._opened)
@@ -89,11 +79,8 @@ class _Home:
     def connect(self, page: gr.Blocks) -> None:
         rater, history = self._rating.rater, self._history
         outputs = [
-            *(self._opened, self._problem, self._inspector, self._curve, self._channels),
-            *(
-                self._upload,
-                self._camera,
-            ),
+            *(self._opened, self._problem, self._inspector, self._upload, self._camera),
+            *self._channels.outputs,
             *history.outputs,
             *self._references.outputs,
             *self._rating.outputs,
@@ -103,6 +90,8 @@ class _Home:
             (self._camera.stop_recording, self._add_recording, [self._camera]),
             (self._samples.click, self._add_sample, []),
             (history.list.click, self._reopen, []),
+            (self._channels.videos.click, self._reopen, []),
+            (self._inspector.click, self._recaption, [self._opened]),
         ):
             event(handler, [*inputs, rater], outputs, show_progress="minimal", show_progress_on=self._inspector)
         page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
@@ -118,6 +107,11 @@ class _Home:
 
     def _add(self, video: Path, name: str, rater: str) -> Updates:
         opened = self._open(lambda: self._library.add(video, name), rater, f"{name} was not added. ")
+        return opened | self._history.show()
+
+    def _recaption(self, caption_id: int, rater: str) -> Updates:
+        library = self._library
+        opened = self._open(lambda: library.recaption(captions.get(library.workspace, caption_id)), rater)
         return opened | self._history.show()
 
     def _reopen(self, rater: str, click: gr.EventData) -> Updates:
@@ -140,9 +134,8 @@ class _Home:
         return {
             self._opened: caption.id,
             self._problem: "",
-            self._inspector: markup.inspector(caption, trace),
-            self._curve: plots.difference_plot(trace),
-            self._channels: plots.channel_plot(trace),
+            self._inspector: markup.inspector(caption, trace, self._library.is_current(caption)),
+            **self._channels.show(caption, trace),
             **self._references.show(caption),
             **self._rating.show(caption, rater),
         }

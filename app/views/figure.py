@@ -35,10 +35,13 @@ def render_figure(trace: Trace, kind: str) -> bytes:
 
 def _draw_curve(axes: Axes, trace: Trace) -> None:
     axes.plot(*series.curve(trace), color=BLUE, linewidth=1)
+    axes.plot(*series.threshold(trace), color=ORANGE, linewidth=1, linestyle="dashed", label="Threshold")
+    for start, end in series.left_out(trace):
+        axes.axvspan(start, end, color=GREY, alpha=0.3, linewidth=0)
     axes.vlines(trace.cuts, 0, 1, GREY, "dotted", label="Cut")
     axes.scatter(*series.keyframe_points(trace), color=ORANGE, zorder=3, label="Keyframe")
     axes.set(title="Difference from the previous frame", xlabel="Seconds", xlim=(0, trace.duration), ylim=(-0.05, 1.25))
-    axes.legend(loc="upper right", ncols=2, frameon=False)
+    axes.legend(loc="upper right", ncols=3, frameon=False)
 
 
 def _draw_channels(axes: Axes, trace: Trace) -> None:
@@ -54,7 +57,12 @@ def _draw_attention(axes: Axes, trace: Trace) -> None:
     shares = np.array([[*word.attention, word.sentinel] for word in trace.words])
     axes.imshow(shares, "Blues", vmin=0, vmax=1, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):
-        axes.text(column, row, f"{share:.0%}", ha="center", va="center", color="white" if share > 0.55 else "black")
+        word, label = trace.words[row], f"{share:.0%}"
+        if word.known and column < len(word.without):
+            label += f"\n({word.change_without(column):+.0%})"
+        axes.text(column, row, label, ha="center", va="center", color="white" if share > 0.55 else "black")
     axes.set_xticks(range(shares.shape[1]), [*map(str, range(1, shares.shape[1])), "Sentinel"])
     axes.set_yticks(range(len(shares)), [word.word for word in trace.words], parse_math=False)
     axes.set(title="Attention of each word", xlabel="Keyframe")
+    if trace.words[0].without:
+        axes.set_xlabel("Keyframe (change in the word's probability without it)")

@@ -1,14 +1,17 @@
 """The page's HTML. Templates escape every value, so people's text stays text."""
 
 from collections.abc import Sequence
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from app.views import series
 from core.evaluation.frequencies import CORPUS
 from core.evaluation.metrics import LABELS, Scores
 from core.paths import ASSETS
 from core.rubric import Rating
 from core.trace import Trace
+from core.what_if import MAX_KEYFRAMES, WhatIf
 from store.captions import CaptionRecord
 
 _TEMPLATES = Environment(
@@ -18,10 +21,25 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(series=series, zip=zip)
 
 
-def inspector(caption: CaptionRecord, trace: Trace) -> str:
-    return _render("inspector", caption=caption, trace=trace)
+def inspector(caption: CaptionRecord, trace: Trace, is_current: bool) -> str:
+    """`is_current`: the checkpoint that made the trace is loaded, so it can be varied."""
+    return _render("inspector", caption=caption, trace=trace, is_current=is_current, max_keyframes=MAX_KEYFRAMES)
+
+
+def comparison(caption: CaptionRecord, original: Trace, changed: Trace, changes: WhatIf) -> str:
+    query = urlencode(changes.model_dump(exclude_defaults=True), doseq=True)
+    return _render("comparison", caption=caption, original=original, changed=changed, query=query)
+
+
+def heatmap(trace: Trace) -> str:
+    return _render("heatmap", trace=trace)
+
+
+def channels(trace: Trace, chosen: int, raising: Sequence[tuple[CaptionRecord, float]]) -> str:
+    return _render("channels", trace=trace, moved=series.moved_channels(trace), chosen=chosen, raising=raising)
 
 
 def references(texts: dict[int, str], scores: Scores | None) -> str:

@@ -1,14 +1,18 @@
 """The numbers and colours that the page's plots and the printed figure share."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.keyframes import local_medians
 from core.trace import Trace
 
 BLUE, ORANGE, GREY = "#3b82f6", "#e07b00", "#7c8799"  # distinct with any colour vision, on light and dark
-MAX_POINTS = 4000
+MAX_POINTS = 2000
+THRESHOLD_POINTS = 200
+MOVED_CHANNELS = 5
 USUAL_SPREADS = 2
 
 
@@ -34,6 +38,30 @@ def channels(trace: Trace) -> Channels:
     return Channels(
         order, weights, (means - USUAL_SPREADS * spreads).clip(0), (means + USUAL_SPREADS * spreads).clip(max=1)
     )
+
+
+def moved_channels(trace: Trace) -> list[tuple[int, float]]:
+    """Those furthest from their usual weight, with the distance in standard deviations."""
+    distances = np.subtract(trace.channel_weights, trace.channel_means) / np.maximum(trace.channel_spreads, 1e-3)
+    return [(int(channel), distances[channel]) for channel in np.argsort(-abs(distances))[:MOVED_CHANNELS]]
+
+
+def scenes(trace: Trace) -> list[tuple[float, float]]:
+    return list(pairwise([0.0, *trace.cuts, trace.duration]))
+
+
+def left_out(trace: Trace) -> list[tuple[float, float]]:
+    """What lies outside the chosen range."""
+    return [(0, trace.span[0]), (trace.span[1], trace.duration)] if trace.span else []
+
+
+def threshold(trace: Trace) -> tuple[list[float], list[float]]:
+    """The line that a cut must cross: the threshold above the local median. Uniform selection has none."""
+    if trace.selection == "uniform":
+        return [], []
+    times, differences = np.array(trace.times), np.array(trace.differences, np.float32)
+    frames = np.unique(np.linspace(0, len(times) - 1, THRESHOLD_POINTS, dtype=np.intp))
+    return times[frames].tolist(), (local_medians(times, differences, frames) + trace.threshold).round(4).tolist()
 
 
 def curve(trace: Trace) -> tuple[list[float], list[float]]:

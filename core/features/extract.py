@@ -17,7 +17,8 @@ from core.features.runtime import TorchEmbedder
 from core.features.vggish import load_vggish
 from core.keyframes import KeyframeOptions, Selection, select_keyframes
 from core.stopwatch import Stopwatch
-from core.video.survey import Survey, survey_video
+from core.video.difference import Pooling
+from core.video.survey import Survey, Wanted, survey_video
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,26 @@ class VideoFeatures:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-@dataclass(frozen=True)
-class Extraction:
-    survey: Survey
-    selection: Selection
-    features: VideoFeatures | None  # None for a blank video
+class Footage:
+    """What has been worked out of one video so far."""
+
+    def __init__(self) -> None:
+        self.embeddings: dict[int, NDArray[np.float32]] = {}  # by frame number
+        self._whole: Survey | None = None
+        self._closer: tuple[Wanted, Survey] | None = None
+
+    def survey(self, path: Path, pooling: Pooling) -> Survey:
+        self._whole = self._whole or survey_video(path, pooling)
+        return self._whole
+
+    def closer_survey(self, path: Path, pooling: Pooling, wanted: Wanted) -> Survey:
+        """A long video's survey kept too few frames of any one stretch, so it is decoded again."""
+        whole, closer = self.survey(path, pooling), self._closer
+        if not whole.thinned:
+            return whole
+        if not closer or closer[0] != wanted:
+            closer = self._closer = wanted, survey_video(path, pooling, wanted)
+        return closer[1]
 
 
 class Extractor:
@@ -58,24 +74,27 @@ class Extractor:
         self._backbone = load_backbone(options.backbone, options.merged_per_layer, device)
         self._vggish = TorchEmbedder(load_vggish(options.vggish), device) if options.vggish else None
 
-    def extract(self, path: Path, stopwatch: Stopwatch) -> Extraction:
+    def extract(self, path: Path) -> VideoFeatures | None:
+        """None for a blank video."""
         survey = survey_video(path, self._options.keyframes.pooling)
-        stopwatch.lap("decoding")
-        selection = select_keyframes(survey, self._options.keyframes)
-        stopwatch.lap("keyframes")
+        return self.features(path, survey, select_keyframes(survey, self._options.keyframes), Stopwatch(), Footage())
+
+    def features(
+        self, path: Path, survey: Survey, selection: Selection, stopwatch: Stopwatch, footage: Footage
+    ) -> VideoFeatures | None:
         keyframes = selection.keyframes
         if not keyframes:
-            return Extraction(survey, selection, None)
-        embeddings = self._backbone(np.stack([keyframe.candidate.picture for keyframe in keyframes]))
+            return None
+        frames = [keyframe.candidate for keyframe in keyframes]
+        if unseen := {frame.index: frame.picture for frame in frames if frame.index not in footage.embeddings}:
+            footage.embeddings.update(zip(unseen, self._backbone(np.stack(list(unseen.values()))), strict=True))
+        embeddings = np.stack([footage.embeddings[frame.index] for frame in frames])
         stopwatch.lap("backbone")
         flow = np.stack([flow_volume(keyframe) for keyframe in keyframes])
         stopwatch.lap("motion")
         sound = np.zeros((len(keyframes), 0), np.float32)
         if self._vggish:
-            sound = listen(path, survey, [keyframe.candidate.time for keyframe in keyframes], self._vggish)
+            sound = listen(path, survey, [frame.time for frame in frames], self._vggish)
             stopwatch.lap("sound")
         scenes = np.array([keyframe.scene for keyframe in keyframes], np.int64)
-        features = VideoFeatures(
-            embeddings.astype(np.float16), flow.astype(np.float16), sound.astype(np.float16), scenes
-        )
-        return Extraction(survey, selection, features)
+        return VideoFeatures(embeddings.astype(np.float16), flow.astype(np.float16), sound.astype(np.float16), scenes)

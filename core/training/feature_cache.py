@@ -15,7 +15,6 @@ from core.features.extract import Extractor, FeatureOptions, VideoFeatures
 from core.features.runtime import FRAME_RANGES
 from core.features.vggish import weights_file
 from core.paths import cache_dir, file_digest, written_atomically
-from core.stopwatch import Stopwatch
 
 RECIPE = 2  # raise whenever the same file and options would give other features
 
@@ -43,7 +42,7 @@ class FeatureCache:
 
     def _store(self, video: Path, entry: Path, extractor: Extractor) -> None:
         try:
-            features = extractor.extract(video, Stopwatch()).features
+            features = extractor.extract(video)
         except VideoError as error:
             log.warning("Skipping %s: %s", video, error)
             return

@@ -10,6 +10,7 @@ import typer.main
 from typer.testing import CliRunner
 
 from app.cli import cli, main
+from store import captions
 from tests.clips import SAMPLES
 
 ROOT = Path(__file__).parents[2]
@@ -85,3 +86,23 @@ def test_the_wheel_holds_every_source_file_and_asset(tmp_path):
     subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert needed <= set(wheel.namelist())
+
+
+def test_explain_writes_figures_and_the_trace_of_a_file(tmp_path):
+    outputs = [tmp_path / name for name in ("figure.PDF", "figure.svg", "trace.json")]
+    result = run("explain", SAMPLES / "dog.mp4", *outputs, "--sentence", "A cat sleeps.", "--faithfulness")
+    assert result.stdout == "a cat sleeps\n"
+    assert outputs[0].read_bytes().startswith(b"%PDF") and "without it" in outputs[1].read_text("utf-8")
+    written = json.loads(outputs[2].read_text())
+    assert all(len(word["without"]) == len(written["keyframes"]) for word in written["words"])
+
+
+def test_explain_exports_a_stored_caption_and_refuses_what_it_cannot_do(workspace, trace, tmp_path):
+    caption = captions.add(workspace, "content", "clip.mp4", "model", "model.safetensors", trace)
+    stored = ["--stored", "--data", workspace.database.parent]
+    assert run("explain", caption.id, tmp_path / "trace.json", *stored).exit_code == 0
+    assert json.loads((tmp_path / "trace.json").read_text()) == json.loads(
+        json.dumps({"video": "clip.mp4", **trace.report()})
+    )
+    assert "no such video" in str(run("explain", 99, tmp_path / "a.png", *stored).exception)
+    assert "must end in" in str(run("explain", caption.id, tmp_path / "clip.mp4", *stored).exception)

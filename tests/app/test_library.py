@@ -1,9 +1,13 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from app.library import Library
 from core.errors import UserError, VideoError
+from core.features import extract
+from core.paths import file_digest
+from core.what_if import WhatIf
 from store import captions
 from tests.clips import SAMPLES
 
@@ -28,3 +32,30 @@ def test_a_refusal_leaves_no_row_and_no_file(library, workspace, tmp_path):
         library.add(tmp_path / "notes.mp4", "notes.mp4")
     assert captions.newest(workspace, "", 10) == []
     assert not (workspace.database.parent / "media").exists()
+
+
+def test_a_what_if_needs_no_decoding_and_stores_nothing(library, workspace, monkeypatch):
+    caption = library.add(SAMPLES / "bikes.mp4", "bikes.mp4")
+    stored = captions.trace(workspace, caption)
+    monkeypatch.setattr(extract, "survey_video", None)
+    changed = library.trace(caption, WhatIf(drop=(stored.keyframes[0].time,)))
+    assert changed.keyframes == stored.keyframes[1:]
+    assert library.trace(caption, WhatIf()) == stored
+
+
+def test_after_a_restart_the_faithfulness_is_that_of_the_stored_caption(library, workspace, captioner):
+    caption = library.add(SAMPLES / "dog.mp4", "dog.mp4")
+    tested = Library(workspace, captioner).trace(caption, WhatIf(faithfulness=True))
+    assert all(word.without for word in tested.words)
+    assert tuple(replace(word, without=()) for word in tested.words) == captions.trace(workspace, caption).words
+
+
+def test_another_checkpoints_caption_is_not_varied_but_can_be_redone(library, workspace, trace):
+    digest = file_digest(SAMPLES / "bikes.mp4")
+    workspace.media.keep(SAMPLES / "bikes.mp4", digest)
+    old = captions.add(workspace, digest, "bikes.mp4", "other", "old.safetensors", trace)
+    with pytest.raises(UserError, match="another checkpoint"):
+        library.trace(old, WhatIf(count=2))
+    new = library.recaption(old)
+    assert (new.video_id, library.is_current(new)) == (old.video_id, True)
+    assert captions.get(workspace, old.id) == old

@@ -5,7 +5,6 @@ import torch
 from core.captioner import BLANK_WARNING
 from core.features.extract import Extractor
 from core.model.batch import VideoBatch
-from core.stopwatch import Stopwatch
 from core.trace import Trace
 from tests.clips import SAMPLES, write_video
 
@@ -34,7 +33,7 @@ def test_attention_and_sentinel_sum_to_one(trace):
 def test_the_trace_holds_what_the_search_saw_on_the_winning_beam(captioner, trace):
     checkpoint = captioner.checkpoint
     decoder, device = checkpoint.network.decoder, checkpoint.network.decoder.words.device
-    features = Extractor(checkpoint.features, device).extract(SAMPLES / "bikes.mp4", Stopwatch()).features
+    features = Extractor(checkpoint.features, device).extract(SAMPLES / "bikes.mp4")
     memory = checkpoint.network.encoder(VideoBatch.of([features], device))
     assert trace.channel_weights == pytest.approx(memory.channel_weights[0].tolist(), abs=1e-5)
     state, ids = decoder.start(torch.tensor([0], device=device)), checkpoint.vocabulary.encode(trace.caption)

@@ -1,12 +1,15 @@
+import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from sqlite_utils import Database
 
 from core.errors import UserError
 from core.rubric import Rating
 from store import captions, ratings, references
+from store.migrations import migrations
 from store.workspace import Workspace
 
 RATING = Rating("Reviewer A", 4, 3, True, "")
@@ -92,3 +95,42 @@ def test_a_failed_write_changes_nothing(workspace, caption):
         db.table("reference_captions").insert({"video_id": 999, "text": "of no video"})
     assert isinstance(failure.value.__cause__, sqlite3.IntegrityError)
     assert count(workspace, "videos") == 1
+
+
+def test_videos_are_ranked_by_one_channel_of_one_checkpoint(workspace, trace):
+    for name, checkpoint, weights in (
+        ("a", "model", (0.9, 0.01)),
+        ("b", "model", (0.1, 0.5)),
+        ("c", "other", (1, 1)),
+        ("blank", "model", ()),
+    ):
+        captions.add(workspace, name, name, checkpoint, checkpoint, replace(trace, channel_weights=weights))
+    for channel, expected in enumerate([{"a": 0.9, "b": 0.1}, {"b": 0.5, "a": 0.01}]):
+        ranked = {
+            record.video_name: weight for record, weight in captions.raising_channel(workspace, "model", channel, 5)
+        }
+        assert list(ranked) == list(expected)
+        assert ranked == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_workspace_of_the_first_schema_opens_whole(tmp_path, trace):
+    stored = json.loads(trace.to_json())
+    old = {
+        key: value
+        for key, value in stored.items()
+        if key not in {"listens", "selection", "span", "candidates", "traced"}
+    }
+    old["words"] = [
+        {key: value for key, value in word.items() if key not in {"known", "without"}} for word in old["words"]
+    ]
+    with Database(tmp_path / "edgevidcap.db") as db:
+        migrations.apply(db, stop_before="m002_channel_weights")
+        db.table("videos").insert({"digest": "content", "name": "clip.mp4"})
+        db.table("captions").insert(
+            {"video_id": 1, "checkpoint_digest": "model", "checkpoint_name": "m", "text": trace.caption}
+        )
+        db.table("traces").insert({"caption_id": 1, "json": json.dumps(old)})
+    workspace = Workspace(tmp_path)
+    [(caption, weight)] = captions.raising_channel(workspace, "model", 3, 5)
+    assert weight == pytest.approx(trace.channel_weights[3], rel=1e-3)
+    assert captions.trace(workspace, caption) == replace(trace, candidates=())

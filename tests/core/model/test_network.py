@@ -12,7 +12,6 @@ from core.model.choice import ChoiceWeights, merit
 from core.model.grammar import CANNOT_END
 from core.model.search import SearchOptions, beam_search
 from core.model.vocabulary import END, UNKNOWN
-from core.stopwatch import Stopwatch
 from core.text import FUNCTION_WORDS
 from core.training.validation import caption_features
 from tests.clips import SAMPLES
@@ -102,7 +101,7 @@ def test_merit_favours_what_the_video_shows_said_once_and_at_the_usual_length(ch
     network, device = checkpoint.network, checkpoint.network.decoder.words.device
     memory = network.encoder(
         VideoBatch.of(
-            [Extractor(checkpoint.features, device).extract(SAMPLES / "dog.mp4", Stopwatch()).features], device
+            [Extractor(checkpoint.features, device).extract(SAMPLES / "dog.mp4")], device
         )
     )
 

@@ -1,0 +1,44 @@
+"""The SASM panel: this video's channel weights against the usual ones, and the videos that raise a channel."""
+
+import gradio as gr
+
+from app.pages.common import Updates, errors_as_toasts, heading, scripted_html
+from app.views import markup, plots, series
+from core.trace import Trace
+from store import captions
+from store.captions import CaptionRecord
+from store.workspace import Workspace
+
+VIDEOS_SHOWN = 4
+
+
+class ChannelsPanel:
+    def __init__(self, workspace: Workspace, opened: gr.Number) -> None:
+        self._workspace = workspace
+        heading(
+            "SASM channel weights",
+            "Each dot is a gate on what the keyframes tell one another; one outside the grey band is unusual. "
+            "Click a dot to see which videos open that gate.",
+        )
+        with gr.Row():
+            with gr.Column(min_width=300):
+                self._plot = gr.Plot(show_label=False, container=False, elem_id="channels")
+            with gr.Column(min_width=300):
+                self.videos = scripted_html("", "channels.js", elem_id="channel-videos")
+        self.outputs: list[gr.components.Component] = [self._plot, self.videos]
+        self.videos.select(self._choose, opened, self.videos, show_progress="hidden", trigger_mode="always_last")
+
+    def show(self, caption: CaptionRecord, trace: Trace) -> Updates:
+        if not trace.channel_weights:
+            return {self._plot: None, self.videos: ""}
+        furthest, _ = series.moved_channels(trace)[0]
+        return {self._plot: plots.channel_plot(trace), self.videos: self._listed(caption, trace, furthest)}
+
+    def _choose(self, caption_id: int, click: gr.EventData) -> str:
+        with errors_as_toasts():
+            caption = captions.get(self._workspace, caption_id)
+            return self._listed(caption, captions.trace(self._workspace, caption), int(click.channel))
+
+    def _listed(self, caption: CaptionRecord, trace: Trace, channel: int) -> str:
+        raising = captions.raising_channel(self._workspace, caption.checkpoint_digest, channel, VIDEOS_SHOWN)
+        return markup.channels(trace, channel, raising)
