@@ -77,7 +77,7 @@ def main() -> None:
     random.Random(0).shuffle(clips)
     with TemporaryDirectory() as folder:
         for start in tqdm(range(0, len(clips) - 1, 2), "Pairs"):
-            measure_joined(captioner, clips[start : start + 2], Path(folder) / "joined.mkv", measures)
+            measure_joined(captioner, clips[start : start + 2], Path(folder) / "joined.avi", measures)
     print_header("Measure", "%", "Sentences")
     for name, values in measures.items():
         print_row([name, with_interval(100 * np.array(values)), len(values)])

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from app.views import series
 from core.evaluation.frequencies import CORPUS
 from core.evaluation.metrics import LABELS, Scores
+from core.features.layout import REGIONS
 from core.paths import ASSETS
 from core.rubric import Rating
 from core.trace import Trace
@@ -21,7 +22,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(series=series, zip=zip)
+_TEMPLATES.globals.update(series=series, zip=zip, REGIONS=REGIONS)
 
 
 def inspector(caption: CaptionRecord, trace: Trace, is_current: bool) -> str:

@@ -100,9 +100,7 @@ def test_a_candidates_log_probability_is_the_models_and_not_the_boosted_searchs(
 def test_merit_favours_what_the_video_shows_said_once_and_at_the_usual_length(checkpoint):
     network, device = checkpoint.network, checkpoint.network.decoder.words.device
     memory = network.encoder(
-        VideoBatch.of(
-            [Extractor(checkpoint.features, device).extract(SAMPLES / "dog.mp4")], device
-        )
+        VideoBatch.of([Extractor(checkpoint.features, device).extract(SAMPLES / "dog.mp4")], device)
     )
 
     def measured(sentence, **weight):
