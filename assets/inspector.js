@@ -1,6 +1,7 @@
 // Links the words, keyframes, curve and player, with no request. Runs inside a gr.HTML, which supplies `element`
 // and `watch`.
 const all = (selector, within = element) => [...within.querySelectorAll(selector)];
+const sum = (values) => values.reduce((total, value) => total + value, 0);
 const player = () => element.querySelector("video");
 const stored = () => element.querySelector("#stored");
 
@@ -8,8 +9,11 @@ const stored = () => element.querySelector("#stored");
 function highlight(view, index = view.dataset.chosen) {
   const word = view.querySelector(`.words [data-word="${index}"]`);
   const attention = JSON.parse(word?.dataset.attention ?? "[]");
-  const regions = JSON.parse(word?.dataset.regions ?? "[]").flat();
-  const onVideo = attention.reduce((sum, share) => sum + share, 0);
+  const onVideo = sum(attention);
+  // What went to a keyframe as a whole lights all its cells alike.
+  const regions = JSON.parse(word?.dataset.regions ?? "[]").flatMap((cells, frame) =>
+    cells.map((cell) => cell + Math.max(0, attention[frame] - sum(cells)) / cells.length),
+  );
   const strongest = Math.max(...regions, 1e-9);
   view.classList.toggle("looking", Boolean(word));
   all("[data-word]", view).forEach((node) => node.classList.toggle("active", node.dataset.word === index));

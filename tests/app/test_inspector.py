@@ -38,7 +38,7 @@ def test_pointing_at_a_word_lights_up_its_evidence_with_no_request(page, trace):
         expect(page.locator("#stored .filmstrip output")).to_have_text([f"{share:.0%}" for share in word.attention])
         assert np.argmax(lit(page, ".filmstrip button")) == np.argmax(lit(page, ".marks button")) == word.keyframe
         shade = page.locator("#stored .regions i").evaluate_all("cells => cells.map(cell => +cell.style.opacity)")
-        assert np.argmin(shade) == np.argmax(word.regions)
+        assert np.reshape(shade, (4, 9)).argmin(1)[word.keyframe] == np.argmax(word.regions[word.keyframe])
         readout = page.locator("#stored .readout p:visible")
         expect(readout).to_contain_text(f"{word.probability:.0%} likely" if word.probability >= 0.01 else "<1% likely")
         expect(readout).to_contain_text(word.runners_up[0][0].replace("<end>", "full stop"))
