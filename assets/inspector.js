@@ -79,7 +79,7 @@ element.addEventListener("click", (event) => {
   } else if (link && navigator.clipboard) {
     event.preventDefault();
     navigator.clipboard.writeText(link.href).then(() => link.replaceChildren("Link copied"));
-    setTimeout(() => link.replaceChildren("Link to this view"), 2000);
+    setTimeout(() => link.replaceChildren("Link to this video and word"), 2000);
   }
 });
 
@@ -104,5 +104,6 @@ watch("value", () => {
   const linked = new URL(location).searchParams;
   const isLinked = linked.get("caption") === stored().closest("[data-caption]").dataset.caption;
   choose(stored(), isLinked ? String(linked.get("word") - 1) : undefined);
-  if (element.getBoundingClientRect().top < 0 || innerWidth < 800) element.scrollIntoView();
+  if (innerWidth < 800) element.scrollIntoView();
+  else scrollTo(0, 0);
 });

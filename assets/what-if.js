@@ -2,7 +2,7 @@
 const form = () => element.querySelector("#what-if form");
 const requests = new Map();
 
-// Only the latest request for a place may fill it. A failure is shown above what is there.
+// Only the latest request for a place may fill it. Returns whether this one did, if only with its failure.
 async function fill(place, part, query = "") {
   requests.get(place)?.abort();
   const request = new AbortController();
@@ -18,14 +18,15 @@ async function fill(place, part, query = "") {
       problem = Array.isArray(detail) ? `${detail[0].loc[1]}: ${detail[0].msg}.` : detail;
     }
   } catch {
-    if (request.signal.aborted) return;
+    if (request.signal.aborted) return false;
     problem = "The server did not answer.";
   }
   place.ariaBusy = "false";
-  if (!problem) return;
+  if (!problem) return true;
   place.querySelector(place.id === "comparison" ? ".side-by-side" : ".notice")?.remove();
   all(":scope > p", place).forEach((old) => old.remove());
   place.prepend(Object.assign(document.createElement("p"), { className: "notice", role: "alert", textContent: problem }));
+  return true;
 }
 
 function changes() {
@@ -34,15 +35,15 @@ function changes() {
   return new URLSearchParams(all("[name]", form()).filter(isChanged).map(({ name, value }) => [name, value]));
 }
 
-async function compare(reveal) {
+async function compare() {
   const place = element.querySelector("#comparison");
   if (!form().reportValidity()) return;
   const query = changes();
   if (!query.size) return clearComparison();
   if (stored().querySelector(".heatmap small")) query.set("faithfulness", "true");
-  await fill(place, "what-if", query);
+  if (!(await fill(place, "what-if", query))) return;
   movePlayheads();
-  if (reveal) element.querySelector("#what-if").scrollIntoView({ behavior: "smooth" });
+  element.querySelector("#what-if").scrollIntoView();
 }
 
 function clearComparison() {
@@ -60,17 +61,23 @@ function reset() {
 
 function pinPlayhead(button) {
   const value = player().currentTime.toFixed(2);
+  if (all(".pinned input").some((pinned) => pinned.value === value)) return;
   const chip = Object.assign(document.createElement("label"), { className: "pinned" });
   chip.append(Object.assign(document.createElement("input"), { type: "checkbox", name: "pin", checked: true, value }));
   chip.append(`${Number(value).toFixed(1)} s`);
   button.before(chip);
-  compare(true);
+  compare();
 }
 
-element.addEventListener("change", () => compare(true));
+element.addEventListener("change", ({ target }) => {
+  // A keyframe is dropped or pinned, never both.
+  const twins = target.checked ? all('[type="checkbox"]').filter((box) => box !== target && box.value === target.value) : [];
+  twins.forEach((box) => (box.checked = false));
+  compare();
+});
 element.addEventListener("submit", (event) => {
   event.preventDefault();
-  compare(true);
+  compare();
 });
 element.addEventListener("click", ({ target }) => {
   if (target.id === "test-attention") fill(element.querySelector("#attention"), "faithfulness");
@@ -82,7 +89,7 @@ element.addEventListener("click", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   if (!target.matches?.("button.trace") || !form()) return;
   form().elements.sentence.value = target.value;
-  compare(true);
+  compare();
 });
 
 watch("value", () => {

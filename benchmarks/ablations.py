@@ -30,6 +30,8 @@ def train_variants(data: Path, folder: Path, steps: int) -> dict[str, Checkpoint
         "another-seed": replace(whole, seed=1),  # what chance alone does to a training
         **{f"no-{part}": replace(whole, model=replace(whole.model, without=(part,))) for part in get_args(Part)},
     }
+    # Without the matches, looking gains nothing at first, and its cost would shut the video out for good.
+    variants["no-objects"] = replace(variants["no-objects"], cost_of_looking=0)
     clips = data / "msrvtt"
     sources = Sources(
         clips / "train", clips / "train.json", (clips / "val", clips / "val.json"), (data / "text/msvd.tsv",)

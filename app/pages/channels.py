@@ -17,8 +17,8 @@ class ChannelsPanel:
         self._workspace = workspace
         heading(
             "SASM channel weights",
-            "Each dot is a gate on what the keyframes tell one another; one outside the grey band is unusual. "
-            "Click a dot to see which videos open that gate.",
+            "SASM lets the keyframes share what they show, and each dot is how much one channel lets through. "
+            "Outside the grey band is unusual. Click a dot for the videos that raise it.",
         )
         with gr.Row():
             with gr.Column(min_width=300):

@@ -22,7 +22,6 @@ from core.training.texts import Captions, Meanings
 
 VIDEOS_PER_WORD_THRESHOLD = 800
 LEAST_CONSENSUS = 0.05  # so that a caption unlike all the others is still drawn now and then
-COST_OF_LOOKING = 0.15  # the same for every word; without it the sentinel is never used, and explains nothing
 EXPECTATION_WEIGHT = 0.7
 MAX_GRADIENT_NORM = 1.0
 
@@ -74,7 +73,9 @@ class Learner:
         surprise = -predicted.logits.log_softmax(1).gather(1, words[:, None])[:, 0].float()
         looking = 1 - predicted.attention(memory, words)[:, -1]
         unexpected = -self._network.expected_words(memory).gather(1, batch.bags)[batch.bags >= len(MARKERS)]
-        return (surprise + COST_OF_LOOKING * looking)[words != UNKNOWN].mean() + EXPECTATION_WEIGHT * unexpected.mean()
+        return (surprise + self._options.cost_of_looking * looking)[
+            words != UNKNOWN
+        ].mean() + EXPECTATION_WEIGHT * unexpected.mean()
 
 
 def _favour_recent(averages: Sequence[Tensor], latest: Sequence[Tensor], count: Tensor | int) -> None:

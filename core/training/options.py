@@ -28,6 +28,7 @@ class TrainingOptions:
     weight_decay: float = 0.05
     imagined_share: float = 0.5  # of each step, when some captions have no footage
     consensus_power: float = 2.0  # a caption is drawn as often as its CIDEr against the video's others, to this power
+    cost_of_looking: float = 0.15  # the same for every word; without it the sentinel is never used
     min_word_videos: int | None = None  # by default one in 800 of the captioned videos
     min_word_uses: int = 1
     validation_share: float = 0.1  # of the videos, when no others are given to validate on
@@ -52,6 +53,7 @@ PRESETS = {
         weight_decay=0,
         imagined_share=0,
         consensus_power=0,
+        cost_of_looking=0,
         min_word_videos=1,
         min_word_uses=6,
         validation_share=0.05,

@@ -91,7 +91,7 @@ def test_a_what_if_shows_beside_the_stored_caption_and_leaves_it_alone(page, cap
     page.get_by_label("Selection").select_option("uniform")
     page.get_by_label("Keyframes", exact=True).fill("2")
     page.get_by_label("To, s").fill("4")
-    page.get_by_role("button", name="Pin the player").click()
+    page.get_by_role("button", name="Add the player").click()
     expected = captioner.caption(BIKES, WhatIf(selection="uniform", count=2, end=4, pin=(9,)))
     expect_view(changed, expected)
     exported = page.request.get(changed.get_by_role("link", name="JSON").evaluate("link => link.href")).json()
@@ -121,7 +121,10 @@ def test_faithfulness_is_measured_on_request_and_not_carried_to_the_next_video(p
     page.get_by_role("button", name="Test this attention").click()
     changes = [word.change_without(keyframe) for word in tested.words for keyframe in range(4)]
     expect(page.locator("#attention small")).to_have_text(
-        [f"{'▼' if change < 0 else '▲'}{abs(change):.0%}" for change in changes]
+        [
+            "\N{EN DASH}" if abs(change) < 0.005 else f"{'▼' if change < 0 else '▲'}{abs(change):.0%}"
+            for change in changes
+        ]
     )
     page.get_by_label("Drop keyframe 1").check()
     expect(page.locator("#comparison .changed small").first).to_be_visible()
