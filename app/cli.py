@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-import platformdirs
 import typer
 
+from app import cli_collections
+from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption, JsonOption
 from core.errors import UserError, VideoError
 from core.paths import SHIPPED_CHECKPOINT
 
@@ -20,12 +21,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-CheckpointOption = Annotated[
-    Path, typer.Option(help="A checkpoint written by `train`.", show_default="the shipped one")
-]
-DataOption = Annotated[Path, typer.Option(help="The workspace: database and media.")]
-DEFAULT_WORKSPACE = platformdirs.user_data_path("edgevidcap")
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+cli.add_typer(cli_collections.commands)
 
 
 @cli.command()

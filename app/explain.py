@@ -39,7 +39,7 @@ def _stored(caption_id: str, folder: Path, checkpoint: Path, what_if: WhatIf) ->
     workspace = Workspace(folder)
     caption = captions.get(workspace, caption_id)
     if what_if == WhatIf():  # needs no model, so it need not wait for torch
-        return caption.video_name, captions.trace(workspace, caption)
+        return caption.video_name, captions.required_trace(workspace, caption)
     from app.library import Library
     from core.captioner import Captioner
 

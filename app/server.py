@@ -9,7 +9,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from app.library import Library
 from app.pages.home import home_page
-from app.routes import caption_routes
+from app.routes import caption_routes, collection_routes
+from app.running import Runner
 from core.captioner import Captioner
 from core.errors import UserError
 from core.paths import ASSETS
@@ -29,10 +30,12 @@ log = logging.getLogger(__name__)
 
 
 def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
-    library = Library(Workspace(data), Captioner(checkpoint))
-    page = home_page(library)
+    workspace, captioner = Workspace(data), Captioner(checkpoint)
+    library = Library(workspace, captioner)
+    runner = Runner(workspace, captioner, library.uploading)
+    page = home_page(library, runner)
     if host not in LOOPBACK:
-        log.warning("There is no login: anyone who can reach %s can see and add videos and ratings.", host)
+        log.warning("There is no login: anyone who can reach %s can see, add and delete videos and ratings.", host)
     try:
         _, address, _ = page.launch(
             server_name=host,
@@ -41,7 +44,7 @@ def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
             prevent_thread_lock=True,
             quiet=True,
             theme=THEME,
-            css_paths=[ASSETS / "app.css", ASSETS / "inspector.css"],
+            css_paths=[ASSETS / f"{name}.css" for name in ("app", "inspector", "collections")],
             favicon_path=ASSETS / "icon.svg",
             footer_links=[],
             run_history=False,
@@ -49,7 +52,7 @@ def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
             ssr_mode=False,
             max_file_size=MAX_UPLOAD,
             app_kwargs={
-                "routes": caption_routes(library).routes,
+                "routes": [*caption_routes(library).routes, *collection_routes(library).routes],
                 # Without this, a web site could point its own name at 127.0.0.1 and read the workspace.
                 "middleware": [
                     Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK if host in LOOPBACK else ["*"])
@@ -59,4 +62,5 @@ def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
     except OSError as error:
         raise UserError(f"Cannot listen on {host}, port {port or 7860}. Choose another --port or --host.") from error
     log.info("EdgeVidCap is at %s and keeps its data in %s. Ctrl+C stops it.", address, data)
+    runner.resume_interrupted()
     page.block_thread()

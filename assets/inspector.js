@@ -78,8 +78,8 @@ element.addEventListener("click", (event) => {
     seek(((event.clientX - left) / width) * track.ariaValueMax);
   } else if (link && navigator.clipboard) {
     event.preventDefault();
-    navigator.clipboard.writeText(link.href).then(() => link.replaceChildren("Link copied"));
-    setTimeout(() => link.replaceChildren("Link to this video and word"), 2000);
+    navigator.clipboard.writeText(link.href).then(() => link.classList.add("copied"));
+    setTimeout(() => link.classList.remove("copied"), 2000);
   }
 });
 
@@ -100,10 +100,10 @@ element.addEventListener("error", ({ target }) => target.closest(".player")?.cla
 element.addEventListener("loadstart", ({ target }) => target.closest(".player")?.classList.remove("failed"), true);
 
 watch("value", () => {
-  if (!stored()) return;
+  if (!stored()) return history.replaceState(null, "", location.pathname);
   const linked = new URL(location).searchParams;
   const isLinked = linked.get("caption") === stored().closest("[data-caption]").dataset.caption;
   choose(stored(), isLinked ? String(linked.get("word") - 1) : undefined);
-  if (innerWidth < 800) element.scrollIntoView();
-  else scrollTo(0, 0);
+  // A little later, since this tab may only now be coming into view.
+  setTimeout(() => (innerWidth < 800 ? element.parentElement.closest(".column").scrollIntoView() : scrollTo(0, 0)), 50);
 });

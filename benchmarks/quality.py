@@ -8,10 +8,10 @@ from statistics import fmean
 import numpy as np
 from tqdm import tqdm
 
-from benchmarks import smolvlm
 from benchmarks.common import TEST_SETS, data_parser, print_header, print_row, test_clips, with_interval
 from benchmarks.own_clip import OwnClip
 from benchmarks.systems import Describe, load_edgevidcap, load_smolvlm
+from core import smolvlm
 from core.evaluation.meteor import meteor, meteor_is_available
 from core.evaluation.metrics import cider_by_clip, score_captions
 from core.paths import SHIPPED_CHECKPOINT, cache_dir, file_digest, written_atomically

@@ -16,6 +16,6 @@ def load_edgevidcap(checkpoint: Path = SHIPPED_CHECKPOINT) -> Describe:
 
 
 def load_smolvlm() -> Describe:
-    from benchmarks.smolvlm import SmolVlm
+    from core.smolvlm import SmolVlm
 
     return SmolVlm().caption

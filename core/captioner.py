@@ -3,8 +3,6 @@
 import base64
 from pathlib import Path
 
-import cv2
-
 from core.checkpoint import load_checkpoint
 from core.device import best_device
 from core.evidence import Evidence, gather_evidence
@@ -12,11 +10,10 @@ from core.features.extract import Extractor, Footage
 from core.paths import SHIPPED_CHECKPOINT, file_digest
 from core.stopwatch import Stopwatch
 from core.trace import KeyframeTrace, Trace, rounded
-from core.video.decode import Image
+from core.video.poster import jpeg
 from core.what_if import WhatIf
 
 BLANK_WARNING = "The video is blank, so there is nothing to describe."
-THUMBNAIL_SIDE = 280
 AS_USUAL = WhatIf()
 
 
@@ -41,7 +38,11 @@ class Captioner:
         if features := self._extractor.features(video, survey, selection, stopwatch, footage):
             evidence = gather_evidence(self.checkpoint, features, what_if.sentence, what_if.faithfulness)
         keyframes = tuple(
-            KeyframeTrace(round(frame.candidate.time, 6), frame.scene, _jpeg(frame.candidate.picture, survey.aspect))
+            KeyframeTrace(
+                round(frame.candidate.time, 6),
+                frame.scene,
+                base64.b64encode(jpeg(frame.candidate.picture, survey.aspect)).decode(),
+            )
             for frame in selection.keyframes
         )
         stopwatch.lap("captioning")
@@ -63,10 +64,3 @@ class Captioner:
             listens=self.checkpoint.features.vggish is not None,
             **vars(evidence),
         )
-
-
-def _jpeg(picture: Image, aspect: float) -> str:
-    """The backbone's square picture, back in the video's own shape."""
-    size = (max(1, round(THUMBNAIL_SIDE * min(aspect, 1))), max(1, round(THUMBNAIL_SIDE / max(aspect, 1))))
-    _, encoded = cv2.imencode(".jpg", cv2.resize(picture[..., ::-1], size), [cv2.IMWRITE_JPEG_QUALITY, 85])
-    return base64.b64encode(encoded.tobytes()).decode()

@@ -20,12 +20,12 @@ class WhatIf(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    threshold: float | None = Field(None, gt=0, le=1)
-    count: int | None = Field(None, ge=1, le=MAX_KEYFRAMES)
+    threshold: float | None = Field(default=None, gt=0, le=1)
+    count: int | None = Field(default=None, ge=1, le=MAX_KEYFRAMES)
     selection: Literal["cross-attention", "uniform"] | None = None
     start: Seconds | None = None
     end: Seconds | None = None
-    pin: tuple[Seconds, ...] = Field((), max_length=MAX_KEYFRAMES)  # frames to add to those selected
+    pin: tuple[Seconds, ...] = Field(default=(), max_length=MAX_KEYFRAMES)  # frames to add to those selected
     drop: tuple[Seconds, ...] = ()  # keyframes to take from them
     sentence: str = ""  # to trace, in place of the model's own
     faithfulness: bool = False  # also measure each word without each keyframe

@@ -1,12 +1,18 @@
-"""Videos, stored once per content, and each checkpoint's caption of them."""
+"""Each system's caption of a video. A system is a checkpoint, or one whose captions came without a trace."""
 
 import struct
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from statistics import fmean
+
+from sqlite_utils import Database
 
 from core.errors import UserError
 from core.trace import Trace
+from store import videos
 from store.workspace import Workspace
 
+SCORED_AT_ONCE = 500
 _SELECT = """
     SELECT captions.id, text, video_id, name AS video_name, digest AS video_digest,
            checkpoint_name, checkpoint_digest, captions.created
@@ -51,34 +57,60 @@ def raising_channel(
                WHERE checkpoint_digest = ? ORDER BY weight DESC LIMIT ?"""
     with workspace.reading() as db:
         rows = db.execute(query, [channel, checkpoint_digest, limit]).fetchall()
-    return [(get(workspace, caption_id), *struct.unpack(">e", weight)) for caption_id, weight in rows]
+    return [(get(workspace, caption_id), struct.unpack(">e", weight)[0]) for caption_id, weight in rows]
 
 
-def trace(workspace: Workspace, caption: CaptionRecord) -> Trace:
+def trace(workspace: Workspace, caption: CaptionRecord) -> Trace | None:
     with workspace.reading() as db:
-        return Trace.from_json(db.table("traces").get(caption.id)["json"])
+        row = db.execute("SELECT json FROM traces WHERE caption_id = ?", [caption.id]).fetchone()
+    return Trace.from_json(row[0]) if row else None
+
+
+def required_trace(workspace: Workspace, caption: CaptionRecord) -> Trace:
+    if found := trace(workspace, caption):
+        return found
+    raise UserError(f"This caption is {caption.checkpoint_name}'s, which gives no trace.")
+
+
+def score_unscored(workspace: Workspace, score: Callable[[list[CaptionRecord]], Mapping[int, float]]) -> None:
+    """Gives a CIDEr to each caption that has references and none."""
+    referenced = "EXISTS (SELECT 1 FROM reference_captions WHERE reference_captions.video_id = captions.video_id)"
+    unscored = f"WHERE cider IS NULL AND {referenced} LIMIT ?"
+    while _select(workspace, unscored, 1):
+        with workspace.writing() as db:  # so that no reference changes between the reading and the score
+            ciders = score(_select(workspace, unscored, SCORED_AT_ONCE))
+            db.conn.executemany("UPDATE captions SET cider = ?2 WHERE id = ?1", ciders.items())
 
 
 def add(
     workspace: Workspace, video_digest: str, video_name: str, checkpoint_digest: str, checkpoint_name: str, made: Trace
 ) -> CaptionRecord:
-    """A caption is never rewritten: if this checkpoint already has one for the video, that one is returned."""
+    """With its video, if that is new."""
     with workspace.writing() as db:
-        db.execute("INSERT INTO videos (digest, name) VALUES (?, ?) ON CONFLICT DO NOTHING", [video_digest, video_name])
-        inserted = db.execute(
-            """INSERT INTO captions (video_id, checkpoint_digest, checkpoint_name, text)
-               SELECT id, ?, ?, ? FROM videos WHERE digest = ? ON CONFLICT DO NOTHING""",
-            [checkpoint_digest, checkpoint_name, made.caption, video_digest],
-        )
-        if inserted.rowcount:
-            db.table("traces").insert({"caption_id": inserted.lastrowid, "json": made.to_json()})
-            if made.channel_weights:
-                db.table("channel_weights").insert(
-                    {"caption_id": inserted.lastrowid, "weights": _packed(made.channel_weights)}
-                )
-    stored = find(workspace, video_digest, checkpoint_digest)
-    assert stored
-    return stored
+        caption_id = insert(db, videos.ensure(db, video_digest, video_name), checkpoint_digest, checkpoint_name, made)
+    assert caption_id
+    return get(workspace, caption_id)
+
+
+def add_to(workspace: Workspace, video_id: int, system_digest: str, system_name: str, made: Trace | str) -> int | None:
+    with workspace.writing() as db:
+        return insert(db, video_id, system_digest, system_name, made)
+
+
+def insert(db: Database, video_id: int, system_digest: str, system_name: str, made: Trace | str) -> int | None:
+    """The caption's id, or None if the video was deleted meanwhile. A caption is never rewritten: the first stays."""
+    sentinel = fmean(word.sentinel for word in made.words) if isinstance(made, Trace) and made.words else None
+    inserted = db.execute(
+        """INSERT INTO captions (video_id, checkpoint_digest, checkpoint_name, text, sentinel)
+           SELECT id, ?, ?, ?, ? FROM videos WHERE id = ? ON CONFLICT DO NOTHING""",
+        [system_digest, system_name, made if isinstance(made, str) else made.caption, sentinel, video_id],
+    )
+    if inserted.rowcount and isinstance(made, Trace):
+        db.execute("INSERT INTO traces VALUES (?, ?)", [inserted.lastrowid, made.to_json()])
+        if made.channel_weights:
+            db.execute("INSERT INTO channel_weights VALUES (?, ?)", [inserted.lastrowid, _packed(made.channel_weights)])
+    query = "SELECT max(id) FROM captions WHERE video_id = ? AND checkpoint_digest = ?"
+    return db.execute(query, [video_id, system_digest]).fetchone()[0]
 
 
 def _packed(weights: tuple[float, ...]) -> bytes:

@@ -17,6 +17,17 @@ class Media:
     def playable(self, digest: str) -> Path:
         return self._folder / digest / "playable.mp4"
 
+    def thumbnail(self, digest: str) -> Path:
+        return self._folder / digest / "thumbnail.jpg"
+
+    def keep_thumbnail(self, picture: bytes, digest: str) -> None:
+        with written_atomically(self.thumbnail(digest)) as scratch:
+            scratch.write_bytes(picture)
+
+    def remove(self, digest: str) -> None:
+        if (self._folder / digest).exists():
+            shutil.rmtree(self._folder / digest)
+
     def keep(self, upload: Path, digest: str) -> None:
         if self.original(digest).exists():
             return

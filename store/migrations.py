@@ -62,3 +62,59 @@ def m002_channel_weights(db: Database) -> None:
             db.execute(
                 "INSERT INTO channel_weights VALUES (?, ?)", [caption_id, struct.pack(f">{len(weights)}e", *weights)]
             )
+
+
+@migrations()
+def m003_collections_runs_tags_search(db: Database) -> None:
+    for statement in (
+        "CREATE TABLE collections (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE COLLATE NOCASE)",
+        """CREATE TABLE members (
+            collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+            video_id INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            PRIMARY KEY (video_id, collection_id),
+            UNIQUE (collection_id, name))""",
+        f"""CREATE TABLE runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            collection_id INTEGER NOT NULL REFERENCES collections,
+            system_digest TEXT NOT NULL,
+            system_name TEXT NOT NULL,
+            settings TEXT NOT NULL,
+            cancelled INTEGER NOT NULL DEFAULT 0,
+            created TEXT NOT NULL DEFAULT {_NOW})""",
+        # A deleted video leaves its item behind, so that the run can say what it lost.
+        """CREATE TABLE run_items (
+            run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            video_id INTEGER REFERENCES videos ON DELETE SET NULL,
+            caption_id INTEGER REFERENCES captions ON DELETE SET NULL,
+            error TEXT,
+            UNIQUE (video_id, run_id))""",
+        "CREATE INDEX run_items_by_run ON run_items (run_id)",
+        "CREATE INDEX run_items_by_caption ON run_items (caption_id)",
+        """CREATE TABLE tags (
+            caption_id INTEGER NOT NULL REFERENCES captions ON DELETE CASCADE,
+            tag TEXT NOT NULL,
+            PRIMARY KEY (caption_id, tag))""",
+        "ALTER TABLE captions ADD COLUMN cider REAL",
+        "ALTER TABLE captions ADD COLUMN sentinel REAL",
+        "CREATE INDEX captions_unscored ON captions (video_id) WHERE cider IS NULL",
+        """UPDATE captions SET sentinel = (
+            SELECT avg(json_extract(word.value, '$.sentinel')) FROM traces, json_each(traces.json, '$.words') AS word
+            WHERE caption_id = captions.id)""",
+    ):
+        db.execute(statement)
+    for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")):
+        db.execute(
+            f"""CREATE TRIGGER unscore_on_{event.lower()} AFTER {event} ON reference_captions BEGIN
+                UPDATE captions SET cider = NULL WHERE video_id = {row}.video_id AND cider IS NOT NULL; END"""
+        )
+    for table in ("captions", "reference_captions"):
+        index = f"INSERT INTO {table}_fts (rowid, text) VALUES (new.id, new.text);"
+        forget = f"INSERT INTO {table}_fts ({table}_fts, rowid, text) VALUES ('delete', old.id, old.text);"
+        db.execute(
+            f"CREATE VIRTUAL TABLE {table}_fts USING fts5(text, content={table}, content_rowid=id, tokenize=porter)"
+        )
+        db.execute(f"INSERT INTO {table}_fts ({table}_fts) VALUES ('rebuild')")
+        db.execute(f"CREATE TRIGGER {table}_indexed AFTER INSERT ON {table} BEGIN {index} END")
+        db.execute(f"CREATE TRIGGER {table}_reindexed AFTER UPDATE OF text ON {table} BEGIN {forget} {index} END")
+        db.execute(f"CREATE TRIGGER {table}_forgotten AFTER DELETE ON {table} BEGIN {forget} END")

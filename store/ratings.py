@@ -10,6 +10,8 @@ from store.workspace import Workspace
 
 MAX_NAME_LENGTH = 100
 MAX_COMMENT_LENGTH = 5000
+CURRENT_RATINGS = "SELECT * FROM ratings WHERE id IN (SELECT max(id) FROM ratings GROUP BY caption_id, casefold(rater))"
+MEAN_RATINGS = f"SELECT caption_id, avg(precision + recall) / 2 AS rating FROM ({CURRENT_RATINGS}) GROUP BY caption_id"
 
 
 def current(workspace: Workspace, caption_id: int) -> list[Rating]:

@@ -36,6 +36,7 @@ class Workspace:
         try:
             with Database(sqlite3.connect(self.database, LOCK_TIMEOUT_SECONDS), execute_plugins=False) as db:
                 db.execute("PRAGMA foreign_keys = ON")
+                db.conn.create_function("casefold", 1, str.casefold, deterministic=True)  # lower() knows only ASCII
                 yield db
         except sqlite3.DatabaseError as error:
             raise UserError(f"The workspace's database cannot be used: {error}.") from error

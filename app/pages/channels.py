@@ -28,8 +28,8 @@ class ChannelsPanel:
         self.outputs: list[gr.components.Component] = [self._plot, self.videos]
         self.videos.select(self._choose, opened, self.videos, show_progress="hidden", trigger_mode="always_last")
 
-    def show(self, caption: CaptionRecord, trace: Trace) -> Updates:
-        if not trace.channel_weights:
+    def show(self, caption: CaptionRecord, trace: Trace | None) -> Updates:
+        if not trace or not trace.channel_weights:
             return {self._plot: None, self.videos: ""}
         furthest, _ = series.moved_channels(trace)[0]
         return {self._plot: plots.channel_plot(trace), self.videos: self._listed(caption, trace, furthest)}
@@ -37,7 +37,7 @@ class ChannelsPanel:
     def _choose(self, caption_id: int, click: gr.EventData) -> str:
         with errors_as_toasts():
             caption = captions.get(self._workspace, caption_id)
-            return self._listed(caption, captions.trace(self._workspace, caption), int(click.channel))
+            return self._listed(caption, captions.required_trace(self._workspace, caption), int(click.channel))
 
     def _listed(self, caption: CaptionRecord, trace: Trace, channel: int) -> str:
         raising = captions.raising_channel(self._workspace, caption.checkpoint_digest, channel, VIDEOS_SHOWN)

@@ -1,141 +1,67 @@
-"""The page: bring a video on the left; its caption, evidence, references and ratings on the right."""
+"""The page: its four tabs, and the ways from one to another."""
 
-import base64
-from collections.abc import Callable
-from datetime import datetime
-from pathlib import Path
+import json
 
 import gradio as gr
 
+from app.api import add_api
 from app.library import Library
-from app.pages.channels import ChannelsPanel
-from app.pages.common import Updates, clickable_html, scripted_html
-from app.pages.history import HistoryPanel
-from app.pages.rating import RECALL_NAME, RatingPanel
-from app.pages.references import ReferencesPanel
+from app.pages.common import Updates
+from app.pages.compare import CompareTab
+from app.pages.datasets import DatasetsTab
+from app.pages.explore import ExploreTab
+from app.pages.inspect import InspectTab
+from app.running import Runner
+from app.scoring import scored_search
 from app.views import markup
-from core.errors import UserError
-from core.paths import ASSETS
-from store import captions
-from store.captions import CaptionRecord
+from store.search import Filters
 
-SAMPLES = {path.stem: path for path in sorted((ASSETS / "samples").glob("*.mp4"))}
 UPLOAD_CACHE_SECONDS = 3600
 
 
-def home_page(library: Library) -> gr.Blocks:
+def home_page(library: Library, runner: Runner) -> gr.Blocks:
     cache = (UPLOAD_CACHE_SECONDS, UPLOAD_CACHE_SECONDS)
     with gr.Blocks(title="EdgeVidCap", fill_width=True, analytics_enabled=False, delete_cache=cache) as page:
-        _Home(library).connect(page)
-    for event in page.fns.values():
-        event.api_visibility = "private"  # the page's handlers are no interface for programs
+        with gr.Column(elem_id="layout"):
+            _Home(library, runner, page)
+        for event in page.fns.values():
+            event.api_visibility = "private"  # the page's handlers are no interface for programs
+        add_api(library)
     return page
 
 
 class _Home:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        # Held by the browser, not in gr.State, so that an open tab still works after the server restarts.
-        self._opened = gr.Number(None, precision=0, visible=False)
-        with gr.Row(elem_id="layout"):
-            with gr.Column(scale=0, min_width=280, elem_id="side"):
-                self._build_sources()
-                self._history = HistoryPanel(library.workspace)
-            with gr.Column(min_width=320):
-                self._problem = gr.HTML(elem_id="problem", apply_default_css=False)
-                self._inspector = scripted_html(markup.welcome(), "inspector.js", "what-if.js", elem_id="inspector")
-                with gr.Column(elem_id="details"):
-                    self._build_details()
+    def __init__(self, library: Library, runner: Runner, page: gr.Blocks) -> None:
+        self._workspace = workspace = library.workspace
+        gr.HTML("<h1>EdgeVidCap</h1>", apply_default_css=False, elem_id="title")
+        with gr.Tabs(elem_id="tabs") as self._tabs:
+            with gr.Tab("Inspect", id="inspect"):
+                self._inspect = inspect = InspectTab(library, page)
+            with gr.Tab("Data sets") as tab:
+                DatasetsTab(workspace, runner, tab)
+            with gr.Tab("Explore", id="explore") as tab:
+                self._explore = explore = ExploreTab(workspace, tab)
+            with gr.Tab("Compare") as tab:
+                compare = CompareTab(workspace, tab)
+        to_inspector, given = [self._tabs, *inspect.outputs], [explore.filters, inspect.rater]
+        explore.gallery.click(self._open, inspect.rater, to_inspector, show_progress="hidden")
+        inspect.stepper.click(self._step, given, to_inspector, show_progress="hidden")
+        inspect.stepper.submit(lambda: gr.Tabs(selected="explore"), None, self._tabs, show_progress="hidden")
+        compare.result.click(self._to_clips, None, [self._tabs, *explore.outputs], show_progress="hidden")
 
-    def _build_sources(self) -> None:
-        gr.HTML("<h1>EdgeVidCap</h1>", apply_default_css=False)
-        with gr.Tabs():
-            with gr.Tab("Upload a video"):
-                self._upload = gr.File(label="Video", show_label=False, height=130, elem_id="upload")
-            with gr.Tab("Record"):
-                unmirrored = gr.WebcamOptions(mirror=False)  # mirroring would need a system ffmpeg
-                self._camera = gr.Video(
-                    sources=["webcam"],
-                    webcam_options=unmirrored,
-                    include_audio=True,
-                    show_label=False,
-                    height=220,
-                    elem_id="camera",
-                )
-        posters = {
-            name: base64.b64encode(path.with_suffix(".jpg").read_bytes()).decode() for name, path in SAMPLES.items()
-        }
-        self._samples = clickable_html(markup.samples(posters), elem_id="samples")
+    def _open(self, rater: str, click: gr.EventData) -> Updates:
+        opened = self._inspect.open_video(int(click.video), int(click.caption or 0), rater)
+        stepper = markup.stepper(int(click.position), int(click.total))
+        return opened | {self._tabs: gr.Tabs(selected="inspect"), self._inspect.stepper: stepper}
 
-    def _build_details(self) -> None:
-        with gr.Column(elem_classes="card", elem_id="sasm"):
-            self._channels = ChannelsPanel(self._library.workspace, self._opened)
-        with gr.Row():
-            with gr.Column(scale=2, elem_classes="card"):
-                self._references = ReferencesPanel(self._library.workspace, self._opened)
-            with gr.Column(scale=3, elem_classes="card"):
-                self._rating = RatingPanel(self._library.workspace, self._opened)
+    def _step(self, filters: str, rater: str, click: gr.EventData) -> Updates:
+        position = int(click.position)
+        total, hits = scored_search(self._workspace, Filters.model_validate_json(filters), 1, position)
+        if not hits:
+            return {self._inspect.stepper: ""}
+        opened = self._inspect.open_video(hits[0].video_id, hits[0].caption_id, rater)
+        return opened | {self._inspect.stepper: markup.stepper(position, total)}
 
-    def connect(self, page: gr.Blocks) -> None:
-        rater, history = self._rating.rater, self._history
-        outputs = [
-            *(self._opened, self._problem, self._inspector, self._upload, self._camera),
-            *self._channels.outputs,
-            *history.outputs,
-            *self._references.outputs,
-            *self._rating.outputs,
-        ]
-        for event, handler, inputs in (
-            (self._upload.upload, self._add_upload, [self._upload]),
-            (self._camera.stop_recording, self._add_recording, [self._camera]),
-            (self._samples.click, self._add_sample, []),
-            (history.list.click, self._reopen, []),
-            (self._channels.videos.click, self._reopen, []),
-            (self._inspector.click, self._recaption, [self._opened]),
-        ):
-            event(handler, [*inputs, rater], outputs, show_progress="minimal", show_progress_on=self._inspector)
-        page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
-
-    def _add_upload(self, upload: str, rater: str) -> Updates:
-        return self._add(Path(upload), Path(upload).name, rater) | {self._upload: None}
-
-    def _add_recording(self, recording: str, rater: str) -> Updates:
-        return self._add(Path(recording), f"Recording {datetime.now():%Y-%m-%d %H:%M}", rater) | {self._camera: None}
-
-    def _add_sample(self, rater: str, click: gr.EventData) -> Updates:
-        return self._add(SAMPLES[click.sample], SAMPLES[click.sample].name, rater)
-
-    def _add(self, video: Path, name: str, rater: str) -> Updates:
-        opened = self._open(lambda: self._library.add(video, name), rater, f"{name} was not added. ")
-        return opened | self._history.show()
-
-    def _recaption(self, caption_id: int, rater: str) -> Updates:
-        library = self._library
-        opened = self._open(lambda: library.recaption(captions.get(library.workspace, caption_id)), rater)
-        return opened | self._history.show()
-
-    def _reopen(self, rater: str, click: gr.EventData) -> Updates:
-        return self._open_stored(click.caption, rater)
-
-    def _arrive(self, rater: str, request: gr.Request) -> Updates:
-        linked = request.query_params.get("caption", "")
-        opened = self._open_stored(linked, rater) if linked else {}
-        return opened | self._history.show() | {self._rating.rater: rater}
-
-    def _open_stored(self, caption_id: str, rater: str) -> Updates:
-        return self._open(lambda: captions.get(self._library.workspace, caption_id), rater)
-
-    def _open(self, find: Callable[[], CaptionRecord], rater: str, on_refusal: str = "") -> Updates:
-        try:
-            caption = find()
-            trace = captions.trace(self._library.workspace, caption)
-        except UserError as error:
-            return {self._problem: markup.problem(f"{on_refusal}{error}")}
-        return {
-            self._opened: caption.id,
-            self._problem: "",
-            self._inspector: markup.inspector(caption, trace, self._library.is_current(caption)),
-            **self._channels.show(caption, trace),
-            **self._references.show(caption),
-            **self._rating.show(caption, rater),
-        }
+    def _to_clips(self, click: gr.EventData) -> Updates:
+        filters = Filters(run=int(click.run), videos=json.loads(click.videos), order="worst-score")
+        return self._explore.show(filters) | {self._tabs: gr.Tabs(selected="explore")}

@@ -1,11 +1,14 @@
 """The page's HTML. Templates escape every value, so people's text stays text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from app.scoring import ComparedRuns
 from app.views import series
+from app.views.gallery import beside_nearest
 from core.evaluation.frequencies import CORPUS
 from core.evaluation.metrics import LABELS, Scores
 from core.features.layout import REGIONS
@@ -14,6 +17,9 @@ from core.rubric import Rating
 from core.trace import Trace
 from core.what_if import MAX_KEYFRAMES, WhatIf
 from store.captions import CaptionRecord
+from store.collections import Collection
+from store.runs import Run, System
+from store.search import Filters, Hit
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(ASSETS / "templates"),
@@ -22,12 +28,18 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(series=series, zip=zip, REGIONS=REGIONS)
+_TEMPLATES.globals.update(series=series, zip=zip, REGIONS=REGIONS, beside_nearest=beside_nearest)
 
 
-def inspector(caption: CaptionRecord, trace: Trace, is_current: bool) -> str:
+def inspector(caption: CaptionRecord, trace: Trace | None, is_current: bool) -> str:
     """`is_current`: the checkpoint that made the trace is loaded, so it can be varied."""
-    return _render("inspector", caption=caption, trace=trace, is_current=is_current, max_keyframes=MAX_KEYFRAMES)
+    return _render(
+        "inspector" if trace else "untraced",
+        caption=caption,
+        trace=trace,
+        is_current=is_current,
+        max_keyframes=MAX_KEYFRAMES,
+    )
 
 
 def comparison(caption: CaptionRecord, original: Trace, changed: Trace, changes: WhatIf) -> str:
@@ -55,6 +67,43 @@ def ratings(given: Sequence[Rating]) -> str:
 def history(records: Sequence[CaptionRecord], searching: bool, previous: int | None, following: int | None) -> str:
     """`previous` and `following` are the offsets of the neighbouring pages."""
     return _render("history", records=records, searching=searching, previous=previous, following=following)
+
+
+def tags(offered: Mapping[str, bool]) -> str:
+    return _render("tags", tags=offered)
+
+
+def stepper(position: int, total: int) -> str:
+    return _render("stepper", position=position, total=total)
+
+
+def import_report(done: Sequence[str], problems: Mapping[str, Sequence[str]]) -> str:
+    return _render("report", done=done, problems=problems)
+
+
+@dataclass(frozen=True)
+class RunState:
+    run: Run
+    working: bool
+    fault: BaseException | None
+    failures: list[tuple[str, str]]
+
+
+def collections(listed: Sequence[Collection], runs: Sequence[RunState], systems: Sequence[System]) -> str:
+    return _render("collections", collections=listed, runs=runs, systems=systems)
+
+
+def filters(chosen: Filters, listed: Sequence[Collection], runs: Sequence[Run], used_tags: Sequence[str]) -> str:
+    names, labels = [(one.id, one.name) for one in listed], [(run.id, run.label) for run in runs]
+    return _render("filters", filters=chosen, collections=names, runs=labels, tags=used_tags)
+
+
+def gallery(hits: Sequence[Hit], texts: Mapping[int, list[str]], total: int, offset: int, size: int) -> str:
+    return _render("gallery", hits=hits, references=texts, total=total, offset=offset, size=size, corpus=CORPUS)
+
+
+def compared(result: ComparedRuns) -> str:
+    return _render("compared", compared=result)
 
 
 def samples(posters: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from core.text import split_words
 
 MAX_BYTES = 500 * 2**20
 _REMARK = re.compile(r"^(// |```).*", re.MULTILINE)  # left by editors and chats
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell padding and half an emoji
 
 
 def read_captions(path: Path) -> dict[str, list[str]]:
@@ -22,7 +23,7 @@ def read_captions(path: Path) -> dict[str, list[str]]:
         for video, caption in (parse_json if text.lstrip()[:1] in ("{", "[") else parse_table)(text):
             found = captions.setdefault(video.strip(), [])
             if split_words(caption):
-                found.append(" ".join(caption.split()))
+                found.append(" ".join(_UNSTORABLE.sub(" ", caption).split()))
     except OSError as error:
         raise UserError(f"Cannot open {path}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:

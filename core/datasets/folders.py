@@ -9,11 +9,12 @@ VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 
 
 def find_videos(folder: Path) -> list[Path]:
-    """All videos at any depth, in a fixed order; hidden files such as macOS's `._clip.mp4` are not videos."""
+    """All videos at any depth, in a fixed order."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder.")
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".") and path.is_file()
-    )
+    return sorted(path for path in folder.rglob("*") if is_video_name(path) and path.is_file())
+
+
+def is_video_name(path: Path) -> bool:
+    """Hidden files such as macOS's `._clip.mp4` are not videos."""
+    return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")

@@ -9,6 +9,8 @@ from itertools import dropwhile, islice
 from core.datasets.columns import caption_fields, id_field
 
 SEPARATORS = "\t;|,"
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet is told by an apostrophe that such a cell is text
+MSVD_COLUMNS = ("Start", "End", "Language")
 LINES_SAMPLED = 50  # to find the header and the separator in
 
 # Research TSV files quote nothing: a mark that opens a cell but does not close it is only punctuation.
@@ -46,9 +48,14 @@ def _rows(text: str, separator: str) -> list[Row]:
         text = _LITERAL_QUOTE.sub("", text)
     reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+        return [(reader.line_num, list(map(_cell_text, row))) for row in reader if "".join(row).strip()]
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num} has a stray quotation mark or an overlong cell ({error})") from error
+
+
+def _cell_text(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def _named_columns(rows: list[Row]) -> Iterator[tuple[str, str]]:
@@ -63,7 +70,15 @@ def _named_columns(rows: list[Row]) -> Iterator[tuple[str, str]]:
             raise ValueError(f"line {line} has more cells than the header; put quotation marks around its caption")
         if len(cells) <= max(id_column, caption_columns[0]) or not cells[id_column]:
             raise ValueError(f"line {line} needs a video id and a caption")
-        yield from ((cells[id_column], cells[column]) for column in caption_columns if column < len(cells))
+        video = cells[id_column]
+        if {*MSVD_COLUMNS, "WorkerID"} <= set(
+            header
+        ):  # MSVD's corpus: a clip is a stretch of a video, in many languages
+            start, end, language = (cells[header.index(name)] for name in MSVD_COLUMNS)
+            if language != "English":
+                continue
+            video = f"{video}_{start}_{end}"
+        yield from ((video, cells[column]) for column in caption_columns if column < len(cells))
 
 
 def _id_then_caption(rows: list[Row], separator: str) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.datasets.captions import read_captions
 from core.datasets.ids import match_ids
+from core.datasets.predictions import one_caption_each
 from core.errors import UserError
 from core.evaluation.frequencies import CORPUS, shipped_frequencies
 from core.evaluation.meteor import meteor, meteor_is_available
@@ -23,11 +24,7 @@ def score_files(predictions_file: Path, references_file: Path, with_meteor: bool
     predicted: dict[str, list[str]] = {}
     for name, clip in matches.items():
         predicted.setdefault(clip, []).extend(predictions[name])
-    for clip, texts in predicted.items():
-        if len(set(texts)) > 1:
-            raise UserError(
-                f"{predictions_file} has {len(texts)} captions for {clip!r}. Give the predictions first, one a video."
-            )
+    captions = list(one_caption_each(predicted, predictions_file).values())
     for left_out, cause in (
         (predictions.keys() - matches.keys(), "no references"),
         (references.keys() - predicted.keys(), "no prediction"),
@@ -35,7 +32,6 @@ def score_files(predictions_file: Path, references_file: Path, with_meteor: bool
         if left_out:
             log.warning("Not scored, having %s: %d of the clips, such as %r.", cause, len(left_out), min(left_out))
 
-    captions = [texts[0] if texts else "" for texts in predicted.values()]
     truths = [references[clip] for clip in predicted]
     frequencies = None
     if len(captions) == 1:

@@ -4,7 +4,7 @@ import importlib.util
 import shutil
 from collections.abc import Sequence
 
-from core.text import treebank_tokens
+from core.evaluation.treebank import treebank_tokens
 
 
 def meteor_is_available() -> bool:

@@ -4,12 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from itertools import chain
 from typing import Self
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
-from core.text import treebank_tokens
+from core.evaluation.treebank import treebank_tokens
 
 ORDERS = range(1, 5)
 ROUGE_BETA = 1.2
@@ -24,10 +26,12 @@ LABELS = {f"bleu{order}": f"BLEU-{order}" for order in ORDERS} | {
 class Sentence:
     def __init__(self, text: str) -> None:
         self.tokens = treebank_tokens(text)
-        self.ngrams = [
-            Counter(map(" ".join, zip(*(self.tokens[start:] for start in range(order)), strict=False)))
-            for order in ORDERS
-        ]
+        self.ngrams: list[dict[str, int]] = []
+        grams = self.tokens
+        for order in ORDERS:
+            once = dict.fromkeys(grams, 1)  # several times quicker than a Counter, and few sentences repeat themselves
+            self.ngrams.append(once if len(once) == len(grams) else Counter(grams))
+            grams = [f"{gram} {token}" for gram, token in zip(grams, self.tokens[order:], strict=False)]
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -42,12 +46,12 @@ class DocumentFrequencies:
 
     @classmethod
     def of(cls, clips: Iterable[Sequence[Sentence]]) -> Self:
-        seen = [{gram for sentence in clip for grams in sentence.ngrams for gram in grams} for clip in clips]
-        counts = Counter(gram for grams in seen for gram in grams)
+        seen = [set[str]().union(*(grams for sentence in clip for grams in sentence.ngrams)) for clip in clips]
+        counts = Counter(chain.from_iterable(seen))
         # An n-gram of one clip weighs the same as an unseen one.
         return cls(len(seen), {gram: count for gram, count in counts.items() if count > 1})
 
-    def weigh(self, grams: Counter[str]) -> dict[str, float]:
+    def weigh(self, grams: dict[str, int]) -> dict[str, float]:
         return {gram: uses * math.log(self.clips / self.counts.get(gram, 1)) for gram, uses in grams.items()}
 
 
@@ -65,40 +69,43 @@ def score_captions(
     captions: Sequence[str], references: Sequence[Sequence[str]], frequencies: DocumentFrequencies | None = None
 ) -> Scores:
     """Without `frequencies`, CIDEr takes them from these references, as papers do; one clip alone then scores 0."""
-    clips = [
-        (Sentence(caption), [Sentence(reference) for reference in texts])
-        for caption, texts in zip(captions, references, strict=True)
-    ]
-    frequencies = frequencies or DocumentFrequencies.of(truths for _, truths in clips)
-    rouge = fmean(rouge_l(*clip) for clip in clips)
-    cider = fmean(cider_d(*clip, frequencies) for clip in clips)
-    return Scores(*(100 * score for score in (*bleu(clips), rouge, cider)))
+    return pooled_scores(_statistics_of(captions, references, frequencies).mean(0))
 
 
 def cider_by_clip(captions: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
     """The scores whose mean is the set's CIDEr."""
+    return (100 * _statistics_of(captions, references, None)[:, -1]).tolist()
+
+
+def _statistics_of(
+    captions: Sequence[str], references: Sequence[Sequence[str]], frequencies: DocumentFrequencies | None
+) -> NDArray[np.float64]:
     truths = [[Sentence(reference) for reference in texts] for texts in references]
-    frequencies = DocumentFrequencies.of(truths)
-    return [100 * cider_d(Sentence(said), clip, frequencies) for said, clip in zip(captions, truths, strict=True)]
+    return clip_statistics(list(map(Sentence, captions)), truths, frequencies or DocumentFrequencies.of(truths))
 
 
-def bleu(clips: Sequence[tuple[Sentence, Sequence[Sentence]]]) -> list[float]:
-    """BLEU-1 to 4 over the whole set, each caption measured against the reference closest to it in length."""
-    length = sum(len(caption) for caption, _ in clips)
-    expected = sum(
-        min((abs(len(truth) - len(caption)), len(truth)) for truth in truths)[1] for caption, truths in clips
-    )
-    brevity = math.exp(min(0, 1 - expected / length)) if length else 0
-    scores, product = [], 1.0
-    for index, order in enumerate(ORDERS):
-        matched = sum(
-            min(uses, max(truth.ngrams[index][gram] for truth in truths))
-            for caption, truths in clips
-            for gram, uses in caption.ngrams[index].items()
-        )
-        product *= matched / max(1, sum(caption.ngrams[index].total() for caption, _ in clips))
-        scores.append(brevity * product ** (1 / order))
-    return scores
+def clip_statistics(
+    captions: Sequence[Sentence], references: Sequence[Sequence[Sentence]], frequencies: DocumentFrequencies
+) -> NDArray[np.float64]:
+    """A row a clip: its n-grams matched and said, by order; the closest reference's length; ROUGE-L; CIDEr."""
+    rows = []
+    for caption, truths in zip(captions, references, strict=True):
+        matched = [
+            sum(min(uses, max(truth.ngrams[order].get(gram, 0) for truth in truths)) for gram, uses in grams.items())
+            for order, grams in enumerate(caption.ngrams)
+        ]
+        _, closest = min((abs(len(truth) - len(caption)), len(truth)) for truth in truths)
+        said = [sum(grams.values()) for grams in caption.ngrams]
+        rows.append([*matched, *said, closest, rouge_l(caption, truths), cider_d(caption, truths, frequencies)])
+    return np.array(rows, np.float64)
+
+
+def pooled_scores(means: NDArray[np.float64]) -> Scores:
+    """From the mean of the clips' statistics: BLEU is a ratio of sums, and not a mean of clips' scores."""
+    matched, said, (expected, rouge, cider) = np.split(means, [len(ORDERS), 2 * len(ORDERS)])
+    brevity = math.exp(min(0, 1 - expected / said[0])) if said[0] else 0
+    bleus = brevity * np.cumprod(matched / np.maximum(said, 1e-12)) ** (1 / np.array(ORDERS))
+    return Scores(*(100 * float(score) for score in (*bleus, rouge, cider)))
 
 
 def rouge_l(caption: Sentence, truths: Sequence[Sentence]) -> float:

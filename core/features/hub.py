@@ -14,13 +14,13 @@ def load_siglip(class_name: str) -> Any:
     return load_pretrained(class_name, SIGLIP, SIGLIP_FILES)
 
 
-def load_pretrained(class_name: str, model: str, files: Sequence[str] = MODEL_FILES) -> Any:
+def load_pretrained(class_name: str, model: str, files: Sequence[str] = MODEL_FILES, **options: Any) -> Any:
     """One of transformers' classes. Imported late: captioning with a converted backbone never needs it."""
     import transformers
 
     folder = _download(model, files)
     transformers.logging.set_verbosity_error()  # loading one tower would list all the other's weights as unexpected
-    return getattr(transformers, class_name).from_pretrained(folder)
+    return getattr(transformers, class_name).from_pretrained(folder, **options)
 
 
 def _download(model: str, files: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Frames with the times at which a player shows them, one at a time."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -117,6 +118,14 @@ class VideoReader:
         if self._damaged_packets:
             return ("Parts of the file are damaged and were skipped.",)
         return ()
+
+    def count_packets(self) -> int:
+        """About as many as frames, and far quicker to count. This uses up the reader."""
+        count = 0
+        with suppress(av.FFmpegError):
+            for packet in self.container.demux(self.stream):
+                count += packet.size > 0
+        return count
 
     def _moving_picture(self) -> av.VideoStream:
         streams = [s for s in self.container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]

@@ -11,7 +11,7 @@ def upload(page, video):
 
 
 def expect_open(page, name):
-    expect(page.locator(".facts")).to_contain_text(name)
+    expect(page.locator("#inspector .facts")).to_contain_text(name)
     page.wait_for_function("document.querySelector('#inspector video').videoWidth > 0")
 
 

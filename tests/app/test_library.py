@@ -8,7 +8,7 @@ from core.errors import UserError, VideoError
 from core.features import extract
 from core.paths import file_digest
 from core.what_if import WhatIf
-from store import captions
+from store import captions, videos
 from tests.clips import SAMPLES
 
 
@@ -56,6 +56,6 @@ def test_another_checkpoints_caption_is_not_varied_but_can_be_redone(library, wo
     old = captions.add(workspace, digest, "bikes.mp4", "other", "old.safetensors", trace)
     with pytest.raises(UserError, match="another checkpoint"):
         library.trace(old, WhatIf(count=2))
-    new = library.recaption(old)
+    new = library.caption_stored(videos.get(workspace, old.video_id))
     assert (new.video_id, library.is_current(new)) == (old.video_id, True)
     assert captions.get(workspace, old.id) == old

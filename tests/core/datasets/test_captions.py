@@ -92,3 +92,17 @@ def test_ids_match_across_spellings():
 def test_an_id_that_could_mean_two_clips_is_refused():
     with pytest.raises(UserError, match="could mean"):
         match_ids(["7"], ["cat7", "dog7"])
+
+
+def test_msvds_corpus_gives_english_captions_by_clip(tmp_path):
+    (tmp_path / "video_corpus.csv").write_text(
+        "VideoID,Start,End,WorkerID,Source,AnnotationTime,Language,Description\n"
+        "abc,3,9,1,clean,20,English,A bird bathes.\nabc,3,9,2,clean,20,German,Ein Vogel badet.\n"
+        "abc,40,45,1,clean,20,English,It flies.\n"
+    )
+    assert read_captions(tmp_path / "video_corpus.csv") == {"abc_3_9": ["A bird bathes."], "abc_40_45": ["It flies."]}
+
+
+def test_padding_and_half_an_emoji_are_dropped(tmp_path):
+    (tmp_path / "captions.json").write_text(r'{"clip": ["a dog\u0000", "a cat \ud83d"]}')
+    assert read_captions(tmp_path / "captions.json") == {"clip": ["a dog", "a cat"]}

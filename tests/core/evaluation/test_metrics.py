@@ -8,7 +8,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 from core.evaluation.frequencies import shipped_frequencies
 from core.evaluation.meteor import meteor, meteor_is_available
 from core.evaluation.metrics import score_captions
-from core.text import treebank_tokens
+from core.evaluation.treebank import treebank_tokens
 
 sentences = st.lists(st.sampled_from(["a", "dog", "cat", "runs", "on", "grass"]), min_size=1, max_size=12).map(" ".join)
 
@@ -41,9 +41,9 @@ def test_an_empty_caption_scores_zero():
 
 def test_tokens_follow_the_treebank():
     tokens = treebank_tokens('The man\u2019s "T-shirt" isn\'t 3.5 m, (really)!')
-    assert tokens == ["the", "man", "'s", "t-shirt", "is", "n't", "3.5", "m", "really"]
+    assert tokens == ["the", "man", "'s", "t-shirt", "is", "n't", "3.5", "m", "-lrb-", "really", "-rrb-"]
 
 
 @pytest.mark.skipif(not meteor_is_available(), reason="needs Java")
 def test_meteor_of_the_reference_itself_is_full():
-    assert meteor(["A dog\r runs ||| fast."], [["a dog runs fast"]]) == pytest.approx(100)
+    assert meteor(["A dog\r runs ||| fast."], [["a dog runs ||| fast"]]) == pytest.approx(100)

@@ -1,0 +1,38 @@
+"""Videos, stored once per content."""
+
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from core.errors import UserError
+from store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Video:
+    id: int
+    name: str  # in a collection, its name there
+    digest: str
+
+
+def get(workspace: Workspace, video_id: int) -> Video:
+    with workspace.reading() as db:
+        row = db.execute("SELECT id, name, digest FROM videos WHERE id = ?", [str(video_id)]).fetchone()
+    if not row:
+        raise UserError("This workspace has no such video.")
+    return Video(*row)
+
+
+def ensure(db: Database, digest: str, name: str) -> int:
+    """The id of the video with this content, which keeps the name that it first came with."""
+    db.execute(
+        "INSERT INTO videos (digest, name) SELECT ?, ? WHERE ?1 NOT IN (SELECT digest FROM videos)", [digest, name]
+    )
+    return db.execute("SELECT id FROM videos WHERE digest = ?", [digest]).fetchone()[0]
+
+
+def delete(workspace: Workspace, video: Video) -> None:
+    """With its files, captions, traces, references, ratings and tags."""
+    with workspace.writing() as db:
+        db.execute("DELETE FROM videos WHERE id = ?", [video.id])
+    workspace.media.remove(video.digest)
