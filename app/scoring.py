@@ -1,6 +1,7 @@
 """Keeps each caption's CIDEr in step with its references, and compares runs."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from core.errors import UserError
 from core.evaluation.comparison import Comparison, compare
@@ -47,4 +48,15 @@ def compare_runs(workspace: Workspace, first: int, second: int) -> ComparedRuns:
             f"Comparing needs two clips that have references and are in both runs; these have {len(truths)}."
         )
     pair = runs.get(workspace, first), runs.get(workspace, second)
-    return ComparedRuns(pair, (ours, theirs), truths, compare(ours, theirs, truths))
+    return ComparedRuns(
+        pair,
+        (ours, theirs),
+        truths,
+        _compared(tuple((clip, ours[clip], theirs[clip], tuple(texts)) for clip, texts in truths.items())),
+    )
+
+
+@lru_cache(maxsize=2)  # people go back and forth between a comparison and its clips
+def _compared(clips: tuple[tuple[int, str, str, tuple[str, ...]], ...]) -> Comparison:
+    ids, ours, theirs, truths = zip(*clips, strict=True)
+    return compare(*(dict(zip(ids, column, strict=True)) for column in (ours, theirs, truths)))

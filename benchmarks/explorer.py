@@ -59,7 +59,9 @@ def main() -> None:
         quick: dict[str, Callable[[], object]] = {
             "Open Explore": lambda: explore.show(Filters()),
             "Search for a rare word": lambda: explore.page(Filters(text="bicycle"), 0),
-            "Search for the commonest word": lambda: explore.page(Filters(text="a"), 0),
+            "Search the references for the commonest word": lambda: explore.page(
+                Filters(text="a", within="references"), 0
+            ),
             "Turn to the last page, by score": lambda: explore.page(
                 Filters(run=1, order="worst-score"), VIDEOS - PAGE_SIZE
             ),
