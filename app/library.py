@@ -4,6 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
+from app.uploads import Uploads
 from core.captioner import Captioner
 from core.errors import UserError
 from core.features.extract import Footage
@@ -24,7 +25,7 @@ class Library:
     def __init__(self, workspace: Workspace, captioner: Captioner) -> None:
         self.workspace = workspace
         self._captioner = captioner
-        self.uploading = Lock()  # a run waits for it between clips
+        self.uploads = Uploads()
         self._conversions: dict[str, Lock] = {}
         self._playable: dict[str, Path] = {}
         self._footage = lru_cache(VIDEOS_KEPT_DECODED)(lambda digest: Footage())
@@ -35,7 +36,7 @@ class Library:
         if known := captions.find(self.workspace, digest, captioner.checkpoint_digest):
             self.workspace.media.keep(upload, digest)  # restores a file that went missing
             return known
-        with self.uploading:
+        with self.uploads.in_progress():
             trace = captioner.caption(upload, footage=self._footage(digest))
         self.workspace.media.keep(upload, digest)
         return captions.add(self.workspace, digest, name, captioner.checkpoint_digest, captioner.checkpoint_name, trace)

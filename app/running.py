@@ -4,20 +4,20 @@ import json
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from threading import Lock, Thread
-from typing import Any
 
 from app.scoring import refresh_scores
+from app.uploads import Uploads
 from core import smolvlm
 from core.captioner import Captioner
 from core.errors import UserError, VideoError
 from core.trace import Trace
 from store import captions, runs
 from store.runs import Run, System
+from store.videos import Video
 from store.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -45,38 +45,30 @@ def peer() -> Runnable:
     )
 
 
-def work(
-    workspace: Workspace, run: Run, runnable: Runnable, turn: AbstractContextManager[Any] | None = None
-) -> Iterator[None]:
-    """Yields after each clip, until the run is finished or cancelled. Waits for `turn` before each."""
-    system = runnable.system
+def work(workspace: Workspace, run: Run, runnable: Runnable) -> Iterator[None]:
+    """Yields after each clip, until the run is finished or cancelled."""
     while video := runs.next_video(workspace, run.id):
-        with turn or nullcontext():
-            known = captions.find(workspace, video.digest, system.digest)
         try:
-            caption_id = (
-                known.id
-                if known
-                else captions.add_to(
-                    workspace,
-                    video.id,
-                    system.digest,
-                    system.name,
-                    runnable.describe(workspace.media.original(video.digest)),
-                )
-            )
-            runs.fill(workspace, run.id, video.id, caption_id)
+            runs.fill(workspace, run.id, video.id, _caption_id(workspace, video, runnable))
         except VideoError as error:
             runs.fill(workspace, run.id, video.id, None, str(error))
         yield
     refresh_scores(workspace)
 
 
+def _caption_id(workspace: Workspace, video: Video, runnable: Runnable) -> int | None:
+    system = runnable.system
+    if known := captions.find(workspace, video.digest, system.digest):
+        return known.id
+    made = runnable.describe(workspace.media.original(video.digest))
+    return captions.add_to(workspace, video.id, system.digest, system.name, made)
+
+
 class Runner:
     """The server's runs, which go on whatever the browser does, one after another."""
 
-    def __init__(self, workspace: Workspace, captioner: Captioner, uploading: AbstractContextManager[Any]) -> None:
-        self._workspace, self._uploading = workspace, uploading
+    def __init__(self, workspace: Workspace, captioner: Captioner, uploads: Uploads) -> None:
+        self._workspace, self._uploads = workspace, uploads
         self.systems = {runnable.system.digest: runnable for runnable in (edgevidcap(captioner), peer())}
         self._jobs: dict[int, Future[None]] = {}
         self._one_at_a_time = Lock()
@@ -107,8 +99,9 @@ class Runner:
     def _finish(self, run: Run, job: Future[None]) -> None:
         try:
             with self._one_at_a_time:
-                for _ in work(self._workspace, run, self.systems[run.system.digest], self._uploading):
-                    pass
+                self._uploads.wait_until_none()
+                for _ in work(self._workspace, run, self.systems[run.system.digest]):
+                    self._uploads.wait_until_none()
             job.set_result(None)
         except Exception as error:  # the page shows it, and the run can be resumed
             log.warning("Run %s stopped: %s", run.label, error)

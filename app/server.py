@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
     workspace, captioner = Workspace(data), Captioner(checkpoint)
     library = Library(workspace, captioner)
-    runner = Runner(workspace, captioner, library.uploading)
+    runner = Runner(workspace, captioner, library.uploads)
     page = home_page(library, runner)
     if host not in LOOPBACK:
         log.warning("There is no login: anyone who can reach %s can see, add and delete videos and ratings.", host)

@@ -73,9 +73,8 @@ class Learner:
         surprise = -predicted.logits.log_softmax(1).gather(1, words[:, None])[:, 0].float()
         looking = 1 - predicted.attention(memory, words)[:, -1]
         unexpected = -self._network.expected_words(memory).gather(1, batch.bags)[batch.bags >= len(MARKERS)]
-        return (surprise + self._options.cost_of_looking * looking)[
-            words != UNKNOWN
-        ].mean() + EXPECTATION_WEIGHT * unexpected.mean()
+        by_word = surprise + self._options.cost_of_looking * looking
+        return by_word[words != UNKNOWN].mean() + EXPECTATION_WEIGHT * unexpected.mean()
 
 
 def _favour_recent(averages: Sequence[Tensor], latest: Sequence[Tensor], count: Tensor | int) -> None:

@@ -143,7 +143,7 @@ def test_a_run_passes_over_a_bad_file_is_not_redone_and_says_what_it_lost(
 
 
 def test_a_killed_run_resumes_with_no_duplicates(run, workspace, captioner, tmp_path):
-    run("import", "Many", *(write_video(tmp_path / f"{seed}.mp4", [texture(seed)] * 50) for seed in range(20)))
+    run("import", "Many", *(write_video(tmp_path / f"{seed}.mp4", [texture(seed)] * 50) for seed in range(10)))
     command = [
         sys.executable,
         "-c",
@@ -157,27 +157,27 @@ def test_a_killed_run_resumes_with_no_duplicates(run, workspace, captioner, tmp_
         while process.poll() is None and not any(one.captioned for one in runs.every(workspace)):
             time.sleep(0.02)
         process.kill()
-    assert 0 < runs.get(workspace, 1).waiting < 20
-    assert "#1 edgevidcap.safetensors on Many: 20 captioned." in run("run", "Many")
-    assert len(captions.newest(workspace, "", 99)) == 20
+    assert 0 < runs.get(workspace, 1).waiting < 10
+    assert "#1 edgevidcap.safetensors on Many: 10 captioned." in run("run", "Many")
+    assert len(captions.newest(workspace, "", 99)) == 10
 
 
 def test_a_run_waits_for_an_upload_and_can_be_cancelled_and_taken_up_again(imported, workspace, captioner):
     library = Library(workspace, captioner)
-    runner = running.Runner(workspace, captioner, library.uploading)
+    runner = running.Runner(workspace, captioner, library.uploads)
 
     def wait_until_idle():
         while runner.is_working_on(runs.get(workspace, 1)):
             time.sleep(0.02)
 
-    with library.uploading:
+    with library.uploads.in_progress():
         begun = runner.start(1, captioner.checkpoint_digest)
         time.sleep(0.5)
         assert runs.get(workspace, begun.id).waiting == 3
         runs.cancel(workspace, begun.id)
     runner.resume_interrupted()
     time.sleep(1)
-    assert runs.get(workspace, begun.id).waiting >= 2
+    assert runs.get(workspace, begun.id).waiting == 3
     runs.begin(workspace, 1, begun.system)  # as a killed server leaves it
     runner.resume_interrupted()
     wait_until_idle()

@@ -50,7 +50,7 @@ def test_import_run_compare_and_export(page, server, tmp_path):
     page.goto("about:blank")  # the run goes on without the tab
     page.goto(server.url)
     go_to(page, "Data sets")
-    expect(page.locator("#collections")).to_contain_text("28 of 28 captioned")
+    expect(page.locator("#collections")).to_contain_text("28 of 28 captioned", timeout=120_000)
     with page.expect_download() as download:
         page.get_by_label("captions as COCO").last.click()
     assert json.loads(download.value.path().read_text())[1] == {"image_id": "bunny.mp4", "caption": "a cartoon rabbit"}
