@@ -36,11 +36,17 @@ class Report:
 
 def list_files(paths: Sequence[Path]) -> Files:
     """A video in a folder is named by its path from there."""
-    return [
-        (video.relative_to(path).as_posix() if path.is_dir() else video.name, video)
-        for path in paths
-        for video in (find_videos(path) if path.is_dir() else [path])
-    ]
+    files: list[tuple[str, Path]] = []
+    for path in paths:
+        if path.is_file():
+            files.append((path.name, path))
+        elif not path.exists():
+            raise UserError(f"There is no file or folder {path}.")
+        elif found := find_videos(path):
+            files += [(video.relative_to(path).as_posix(), video) for video in found]
+        else:
+            raise UserError(f"There are no videos in {path}.")
+    return files
 
 
 def import_data(

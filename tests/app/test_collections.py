@@ -87,9 +87,10 @@ def test_an_import_reports_what_is_amiss_and_a_second_changes_nothing(run, folde
     assert len(before[1]) == 2 * 3  # each video and its thumbnail
 
 
-def test_a_bad_captions_file_stops_the_import_before_any_video(run, folder, workspace, tmp_path):
+def test_a_bad_captions_file_or_path_stops_the_import_before_any_video(run, folder, workspace, tmp_path):
     (tmp_path / "bad.json").write_text("{")
     assert "not valid JSON" in run("import", "Set", folder, "--references", tmp_path / "bad.json")
+    assert "no file or folder" in run("import", "Set", folder, tmp_path / "mistyped")
     assert collections.every(workspace) == []
     assert "no collection 'Other'" in run("run", "Other")
 
