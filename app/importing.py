@@ -9,8 +9,8 @@ from pathlib import Path
 
 from app.scoring import refresh_scores
 from core.datasets.captions import read_captions
-from core.datasets.folders import find_videos
-from core.datasets.ids import match_ids
+from core.datasets.folders import named_videos
+from core.datasets.ids import regroup
 from core.datasets.predictions import one_caption_each
 from core.errors import UserError, VideoError
 from core.paths import file_digest
@@ -35,15 +35,14 @@ class Report:
 
 
 def list_files(paths: Sequence[Path]) -> Files:
-    """A video in a folder is named by its path from there."""
     files: list[tuple[str, Path]] = []
     for path in paths:
         if path.is_file():
             files.append((path.name, path))
         elif not path.exists():
             raise UserError(f"There is no file or folder {path}.")
-        elif found := find_videos(path):
-            files += [(video.relative_to(path).as_posix(), video) for video in found]
+        elif found := named_videos(path):
+            files += found.items()
         else:
             raise UserError(f"There are no videos in {path}.")
     return files
@@ -114,10 +113,8 @@ def _keep(workspace: Workspace, path: Path, digest: str) -> None:
 def _by_member(
     captions: Mapping[str, list[str]], members: Mapping[str, int], kind: str, report: Report
 ) -> dict[str, list[str]]:
-    matches, found = match_ids(captions, members), dict[str, list[str]]()
-    for name, member in matches.items():
-        found.setdefault(member, []).extend(captions[name])
-    report.note(f"{kind} of no video in the collection", sorted(captions.keys() - matches.keys()))
+    found, unmatched = regroup(captions, members)
+    report.note(f"{kind} of no video in the collection", sorted(unmatched))
     report.note(f"Videos without {kind.lower()} in the file", sorted(members.keys() - found.keys()))
     return found
 

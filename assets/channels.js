@@ -5,7 +5,3 @@ document.addEventListener("pointerover", ({ target }) => {
   plot.removeAllListeners("plotly_click");
   plot.on("plotly_click", ({ points }) => trigger("select", { channel: points[0].customdata }));
 });
-element.addEventListener("click", ({ target }) => {
-  const data = { ...target.closest("button")?.dataset };
-  if (Object.keys(data).length) trigger("channel" in data ? "select" : "click", data);
-});

@@ -24,7 +24,7 @@ class WordTrace:
     sentinel: float
     attention: tuple[float, ...]  # one a keyframe, its regions included; with the sentinel it sums to 1
     regions: tuple[tuple[float, ...], ...]  # the part of each keyframe's attention on each grid cell, row by row
-    match_bonus: float  # the logit that the word gained from SigLIP matching it to the attended keyframes
+    match_bonus: float  # the logit that the word gained from its matches with the attended keyframes
     runners_up: tuple[tuple[str, float], ...]
     known: bool = True  # a traced sentence may have words outside the vocabulary
     without: tuple[float, ...] = ()  # its probability without each keyframe, if that was measured

@@ -24,7 +24,7 @@ class ChannelsPanel:
             with gr.Column(min_width=300):
                 self._plot = gr.Plot(show_label=False, container=False, elem_id="channels")
             with gr.Column(min_width=300):
-                self.videos = scripted_html("", "channels.js", elem_id="channel-videos")
+                self.videos = scripted_html("", "buttons.js", "channels.js", elem_id="channel-videos")
         self.outputs: list[gr.components.Component] = [self._plot, self.videos]
         self.videos.select(self._choose, opened, self.videos, show_progress="hidden", trigger_mode="always_last")
 

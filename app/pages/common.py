@@ -14,7 +14,7 @@ Updates = dict[Block, object]
 
 
 def clickable_html(value: str = "", *, elem_id: str) -> gr.HTML:
-    """A button's data attributes reach Python as a `click`, or as a `submit` if it turns a page."""
+    """A button's data attributes reach Python as the event that its `data-event` names, or else as a `click`."""
     return scripted_html(value, "buttons.js", elem_id=elem_id)
 
 

@@ -15,6 +15,11 @@ def find_videos(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if is_video_name(path) and path.is_file())
 
 
+def named_videos(folder: Path) -> dict[str, Path]:
+    """Each under its path from the folder."""
+    return {video.relative_to(folder).as_posix(): video for video in find_videos(folder)}
+
+
 def is_video_name(path: Path) -> bool:
     """Hidden files such as macOS's `._clip.mp4` are not videos."""
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")

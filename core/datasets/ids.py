@@ -1,7 +1,7 @@
 """Matching the ids of one file to those of another."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PureWindowsPath
 
 from core.datasets.folders import VIDEO_SUFFIXES
@@ -28,6 +28,15 @@ def match_ids(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
                 matches[name] = found[0]
                 break
     return matches
+
+
+def regroup(captions: Mapping[str, list[str]], known: Iterable[str]) -> tuple[dict[str, list[str]], set[str]]:
+    """The captions under the known ids, and the ids that match none."""
+    matches = match_ids(captions, known)
+    found: dict[str, list[str]] = {}
+    for name, match in matches.items():
+        found.setdefault(match, []).extend(captions[name])
+    return found, captions.keys() - matches.keys()
 
 
 def _stem(name: str) -> str:

@@ -63,6 +63,7 @@ def _named_columns(rows: list[Row]) -> Iterator[tuple[str, str]]:
     id_column = header.index(id_field(header) or "")
     caption_columns = [column for column, name in enumerate(header) if name in caption_fields(header)]
     width = max(column for column, name in enumerate(header, 1) if name)
+    is_msvd_corpus = {*MSVD_COLUMNS, "WorkerID"} <= set(header)
     for line, cells in body:
         if cells == header:  # two files joined
             continue
@@ -71,9 +72,7 @@ def _named_columns(rows: list[Row]) -> Iterator[tuple[str, str]]:
         if len(cells) <= max(id_column, caption_columns[0]) or not cells[id_column]:
             raise ValueError(f"line {line} needs a video id and a caption")
         video = cells[id_column]
-        if {*MSVD_COLUMNS, "WorkerID"} <= set(
-            header
-        ):  # MSVD's corpus: a clip is a stretch of a video, in many languages
+        if is_msvd_corpus:  # a clip is a stretch of a video, described in many languages
             start, end, language = (cells[header.index(name)] for name in MSVD_COLUMNS)
             if language != "English":
                 continue

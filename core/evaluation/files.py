@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from core.datasets.captions import read_captions
-from core.datasets.ids import match_ids
+from core.datasets.ids import regroup
 from core.datasets.predictions import one_caption_each
 from core.errors import UserError
 from core.evaluation.frequencies import CORPUS, shipped_frequencies
@@ -18,15 +18,12 @@ def score_files(predictions_file: Path, references_file: Path, with_meteor: bool
     """How many clips both files have, and the scores on those."""
     predictions = read_captions(predictions_file)
     references = {clip: texts for clip, texts in read_captions(references_file).items() if texts}
-    matches = match_ids(predictions, references)
-    if not matches:
+    predicted, unmatched = regroup(predictions, references)
+    if not predicted:
         raise UserError(f"No id in {predictions_file} (such as {min(predictions)!r}) is in {references_file}.")
-    predicted: dict[str, list[str]] = {}
-    for name, clip in matches.items():
-        predicted.setdefault(clip, []).extend(predictions[name])
     captions = list(one_caption_each(predicted, predictions_file).values())
     for left_out, cause in (
-        (predictions.keys() - matches.keys(), "no references"),
+        (unmatched, "no references"),
         (references.keys() - predicted.keys(), "no prediction"),
     ):
         if left_out:

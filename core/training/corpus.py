@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from core.datasets.captions import read_captions
-from core.datasets.folders import find_videos
+from core.datasets.folders import named_videos
 from core.datasets.ids import match_ids
 from core.errors import UserError
 from core.features.extract import FeatureOptions, VideoFeatures
@@ -73,7 +73,7 @@ def load_corpus(sources: Sources, options: TrainingOptions, device: torch.device
 def pair(folder: Path, captions_file: Path) -> list[Example]:
     """An example for each captioned id, with its file if the folder has it."""
     captions = {name: texts for name, texts in read_captions(captions_file).items() if texts}
-    videos = {video.relative_to(folder).as_posix(): video for video in find_videos(folder)}
+    videos = named_videos(folder)
     matches = match_ids(captions, videos)
     if not matches:
         raise UserError(f"No id in {captions_file} names a video in {folder}.")

@@ -32,12 +32,13 @@ def grounded_network(
     videos = {index: example.features for index, example in enumerate(examples) if example.features}
     like = next(iter(videos.values()))
     topics = min(len(examples), MAX_TOPICS)
-    counts = captions.word_counts().narrow_copy(0, 0, topics).T.coalesce()  # (V, topics)
+    by_video = captions.word_counts()
+    counts = by_video.narrow_copy(0, 0, topics).T.coalesce()  # (V, topics)
     styles = 1 + max(example.style for example in examples)
     widths = like.embeddings.shape[-1], like.sound.shape[-1]
     pairs = captions.word_pairs(1 + len(examples) // VIDEOS_PER_PAIR_THRESHOLD)
     network = Network(options.model, DataSizes(len(counts), styles, *widths, topics, len(counts.values()), len(pairs)))
-    _fill_lexicon(network.lexicon, captions, pairs)
+    _fill_lexicon(network.lexicon, captions, by_video, pairs)
     encoder, bank = network.encoder, network.encoder.concepts
     _measure_centres(encoder, list(videos.values()))
 
@@ -81,8 +82,7 @@ def measure_channels(encoder: VideoEncoder, training: list[Example], keyframes: 
     encoder.channel_spreads.copy_(weights.std(0))
 
 
-def _fill_lexicon(lexicon: Lexicon, captions: Captions, pairs: Tensor) -> None:
-    counts = captions.word_counts()
+def _fill_lexicon(lexicon: Lexicon, captions: Captions, counts: Tensor, pairs: Tensor) -> None:
     (_, words), (videos, size) = counts.indices(), counts.shape
     lexicon.usual_length.copy_((captions.lengths - 1).float().mean())
     lexicon.log_frequencies.copy_(words.bincount(counts.values(), size).clamp(min=1e-6).log())
