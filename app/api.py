@@ -61,11 +61,17 @@ def add_api(library: Library) -> None:
 
     @errors_as_toasts()
     def rate(
-        caption_id: int, rater: str, precision: int, recall: int, fluent: bool = True, comment: str = ""
+        request: gr.Request,
+        caption_id: int,
+        rater: str,
+        precision: int,
+        recall: int,
+        fluent: bool = True,
+        comment: str = "",
     ) -> list[dict[str, Any]]:
-        """Save or change a rating. Returns each rater's current one."""
+        """Save or change a rating. With a login it is the account's. Returns each rater's current one."""
         record = captions.get(workspace, caption_id)
-        ratings.save(workspace, record.id, Rating(rater, precision, recall, bool(fluent), comment))
+        ratings.save(workspace, record.id, Rating(request.username or rater, precision, recall, bool(fluent), comment))
         return [vars(rating) for rating in ratings.current(workspace, record.id)]
 
     # Through a file component, which accepts only what was uploaded.

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app import cli_collections
+from app import cli_accounts, cli_collections, cli_studies
 from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption, JsonOption
 from core.errors import UserError, VideoError
 from core.paths import SHIPPED_CHECKPOINT
@@ -22,6 +22,8 @@ cli = typer.Typer(
 )
 
 cli.add_typer(cli_collections.commands)
+cli.add_typer(cli_studies.commands, name="study")
+cli.add_typer(cli_accounts.commands, name="account")
 
 
 @cli.command()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from tqdm import tqdm
 
-from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption
+from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption, open_workspace
 from core.paths import SHIPPED_CHECKPOINT, written_atomically
 
 commands = typer.Typer()
@@ -25,11 +25,10 @@ def import_(
 ) -> None:
     """Bring videos, references and predictions into a collection, which is made if it is new."""
     from app.importing import import_data, list_files
-    from store.workspace import Workspace
 
     files = list_files(videos or [])
     report = import_data(
-        Workspace(data),
+        open_workspace(data, create=True),
         collection,
         files,
         references,
@@ -53,9 +52,8 @@ def run(
     from app import running
     from core.captioner import Captioner
     from store import collections, runs
-    from store.workspace import Workspace
 
-    workspace = Workspace(data)
+    workspace = open_workspace(data)
     collection_id = collections.named(workspace, collection)
     runnable = running.peer() if system == "smolvlm2" else running.edgevidcap(Captioner(checkpoint))
     begun = runs.begin(workspace, collection_id, runnable.system)
@@ -92,9 +90,8 @@ def export(
     """Write a collection's captions, references or ratings."""
     from app.exporting import export_data
     from store import collections
-    from store.workspace import Workspace
 
-    workspace = Workspace(data)
+    workspace = open_workspace(data)
     content = export_data(workspace, collections.named(workspace, collection), kind, output.suffix[1:].lower(), run)
     with written_atomically(output) as scratch:
         scratch.write_bytes(content)

@@ -1,10 +1,15 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import platformdirs
 import typer
+
+from core.errors import UserError
+
+if TYPE_CHECKING:
+    from store.workspace import Workspace
 
 DEFAULT_WORKSPACE = platformdirs.user_data_path("edgevidcap")
 
@@ -13,3 +18,12 @@ CheckpointOption = Annotated[
 ]
 DataOption = Annotated[Path, typer.Option(help="The workspace: database and media.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_workspace(folder: Path, create: bool = False) -> "Workspace":
+    """Without `create`, a mistyped --data is an error and not a new, empty workspace."""
+    from store.workspace import DATABASE, Workspace
+
+    if not create and not (folder / DATABASE).exists():
+        raise UserError(f"There is no workspace at {folder}.")
+    return Workspace(folder)

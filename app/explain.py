@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from app.cli_options import open_workspace
 from app.views.export import MEDIA_TYPES, export_trace
 from core.errors import UserError
 from core.paths import written_atomically
 from core.trace import Trace
 from core.what_if import WhatIf
 from store import captions
-from store.workspace import Workspace
 
 
 def explain_to_files(
@@ -34,9 +34,7 @@ def _fresh(video: str, checkpoint: Path, what_if: WhatIf) -> tuple[str, Trace]:
 
 
 def _stored(caption_id: str, folder: Path, checkpoint: Path, what_if: WhatIf) -> tuple[str, Trace]:
-    if not folder.is_dir():
-        raise UserError(f"There is no workspace at {folder}.")
-    workspace = Workspace(folder)
+    workspace = open_workspace(folder)
     caption = captions.get(workspace, caption_id)
     if what_if == WhatIf():  # needs no model, so it need not wait for torch
         return caption.video_name, captions.required_trace(workspace, caption)

@@ -57,7 +57,7 @@ def import_data(
     system: str = "",
     progress: Callable[[Files], Iterable[tuple[str, Path]]] = iter,
 ) -> Report:
-    collection, report = collections.checked_name(collection, "collection"), Report()
+    collection, report = collections.checked_name(collection, "Give the collection a name"), Report()
     if not (videos or references_file or predictions_file):
         raise UserError("There is nothing to import: give videos, references or predictions.")
     # Read first: a mistake in these should not wait for the videos.
@@ -71,7 +71,7 @@ def import_data(
             _import_references(workspace, _by_member(truths, members, "References", report), members, report)
         if predictions_file:
             texts = one_caption_each(_by_member(predicted, members, "Predictions", report), predictions_file)
-            name = collections.checked_name(system or predictions_file.stem, "system")
+            name = collections.checked_name(system or predictions_file.stem, "Give the system a name")
             _import_predictions(
                 workspace, collection_id, {members[clip]: text for clip, text in texts.items()}, name, report
             )

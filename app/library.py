@@ -68,18 +68,17 @@ class Library:
             self._original(caption.video_digest), what_if, self._footage(caption.video_digest)
         )
 
-    def playable(self, caption: CaptionRecord) -> Path:
+    def playable(self, digest: str) -> Path:
         """Converted when a player first asks, so that the caption never waits for it."""
-        digest = caption.video_digest
         with self._conversions.setdefault(digest, Lock()):
             if digest not in self._playable or not self._playable[digest].exists():
-                self._playable[digest] = self._make_playable(caption)
+                self._playable[digest] = self._make_playable(digest)
             return self._playable[digest]
 
-    def _make_playable(self, caption: CaptionRecord) -> Path:
-        copy = self.workspace.media.playable(caption.video_digest)
+    def _make_playable(self, digest: str) -> Path:
+        copy = self.workspace.media.playable(digest)
         if not copy.exists():
-            if plays_as_it_is(original := self._original(caption.video_digest)):
+            if plays_as_it_is(original := self._original(digest)):
                 return original
             write_playable(original, copy)
         return copy

@@ -1,19 +1,18 @@
-"""The files and page parts of captions, videos and collections. Served by id: no folder is exposed."""
+"""The files and page parts of captions, videos, collections and studies. Served by id: no folder is exposed."""
 
-from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Response
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from app.exporting import export_data
 from app.library import Library
 from app.views import markup
 from app.views.export import MEDIA_TYPES, export_trace
 from core.datasets import writing
-from core.errors import UserError
+from core.errors import NotFoundError, UserError
 from core.what_if import WhatIf
-from store import captions, videos
+from store import captions, studies, videos
 from store.captions import CaptionRecord
 from store.exports import Kind
 
@@ -23,14 +22,21 @@ FRESH = {"Cache-Control": "no-cache"}
 Changes = Annotated[WhatIf, Query()]
 
 
-def collection_routes(library: Library) -> APIRouter:
-    def refusals() -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            raise HTTPException(404, str(error)) from error
+def bare_app() -> FastAPI:
+    """With no pages of its own, and user errors as messages."""
 
-    router = APIRouter(dependencies=[Depends(refusals)])
+    async def refuse(_request: Request, error: Exception) -> Response:
+        return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+
+    return FastAPI(openapi_url=None, exception_handlers={UserError: refuse})
+
+
+def video_response(library: Library, digest: str) -> Response:
+    return FileResponse(library.playable(digest), headers=FRESH, media_type="video/mp4")
+
+
+def collection_routes(library: Library) -> APIRouter:
+    router = APIRouter()
 
     @router.get("/videos/{video_id}/thumbnail.jpg")
     def thumbnail(video_id: int) -> Response:
@@ -41,25 +47,31 @@ def collection_routes(library: Library) -> APIRouter:
         content = export_data(library.workspace, collection_id, kind, suffix, run)
         return Response(content, 200, FRESH, writing.MEDIA_TYPES[suffix])
 
+    @router.get("/studies/{study_id}.{suffix}")
+    def study(
+        study_id: int, suffix: str, names: bool = False, without: Annotated[tuple[str, ...], Query()] = ()
+    ) -> Response:
+        from app import reporting
+
+        content = reporting.export_study(
+            library.workspace, studies.get(library.workspace, study_id), suffix, names, without
+        )
+        return Response(content, 200, FRESH, reporting.MEDIA_TYPES[suffix])
+
     return router
 
 
 def caption_routes(library: Library) -> APIRouter:
     router = APIRouter(prefix="/captions/{caption_id}")
 
-    def look_up(caption_id: int) -> Iterator[CaptionRecord]:
-        caption = None
-        try:
-            caption = captions.get(library.workspace, caption_id)
-            yield caption
-        except UserError as error:
-            raise HTTPException(400 if caption else 404, str(error)) from error
+    def look_up(caption_id: int) -> CaptionRecord:
+        return captions.get(library.workspace, caption_id)
 
     Caption = Annotated[CaptionRecord, Depends(look_up)]  # noqa: N806
 
     @router.get("/video.mp4")
     def video(caption: Caption) -> Response:
-        return FileResponse(library.playable(caption), headers=FRESH, media_type="video/mp4")
+        return video_response(library, caption.video_digest)
 
     @router.get("/trace.{kind}")
     def export(caption: Caption, kind: Literal["json", "pdf", "png", "svg"], changes: Changes) -> Response:

@@ -1,23 +1,30 @@
 """Starts the web app."""
 
 import logging
+import shlex
+import socket
+from contextlib import suppress
 from pathlib import Path
 
 import gradio as gr
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
+import uvicorn
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
 
+from app.gate import REVIEW, Gate, account_name, door_routes, is_loopback
 from app.library import Library
 from app.pages.home import home_page
-from app.routes import caption_routes, collection_routes
+from app.review import review_app
+from app.routes import bare_app, caption_routes, collection_routes
 from app.running import Runner
 from core.captioner import Captioner
 from core.errors import UserError
 from core.paths import ASSETS
+from store import accounts
 from store.workspace import Workspace
 
 MAX_UPLOAD = "4gb"
-LOOPBACK = ["127.0.0.1", "localhost"]
+USUAL_PORTS = range(7860, 7960)
 # System fonts: Gradio's themes would fetch theirs from another host.
 THEME = gr.themes.Default(
     primary_hue="blue",
@@ -30,37 +37,54 @@ log = logging.getLogger(__name__)
 
 
 def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
-    workspace, captioner = Workspace(data), Captioner(checkpoint)
-    library = Library(workspace, captioner)
-    runner = Runner(workspace, captioner, library.uploads)
-    page = home_page(library, runner)
-    if host not in LOOPBACK:
-        log.warning("There is no login: anyone who can reach %s can see, add and delete videos and ratings.", host)
-    try:
-        _, address, _ = page.launch(
-            server_name=host,
-            server_port=port,
-            share=False,
-            prevent_thread_lock=True,
-            quiet=True,
-            theme=THEME,
-            css_paths=[ASSETS / f"{name}.css" for name in ("app", "inspector", "collections")],
-            favicon_path=ASSETS / "icon.svg",
-            footer_links=[],
-            run_history=False,
-            enable_monitoring=False,
-            ssr_mode=False,
-            max_file_size=MAX_UPLOAD,
-            app_kwargs={
-                "routes": [*caption_routes(library).routes, *collection_routes(library).routes],
-                # Without this, a web site could point its own name at 127.0.0.1 and read the workspace.
-                "middleware": [
-                    Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK if host in LOOPBACK else ["*"])
-                ],
-            },
+    workspace = Workspace(data)
+    if not is_loopback(host) and not accounts.every(workspace):
+        raise UserError(
+            f"Serving on {host} needs a login, and this workspace has no accounts. Create a lead's first:\n"
+            f"  edgevidcap account add NAME --data {shlex.quote(str(data))}"
         )
-    except OSError as error:
-        raise UserError(f"Cannot listen on {host}, port {port or 7860}. Choose another --port or --host.") from error
-    log.info("EdgeVidCap is at %s and keeps its data in %s. Ctrl+C stops it.", address, data)
-    runner.resume_interrupted()
-    page.block_thread()
+    with _listen(host, port) as listener:
+        captioner = Captioner(checkpoint)
+        library = Library(workspace, captioner)
+        runner = Runner(workspace, captioner, library.uploads)
+        app = web_app(library, runner, is_loopback(host))
+        runner.resume_interrupted()
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        log.info("EdgeVidCap is at %s and keeps its data in %s. Ctrl+C stops it.", address, data)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)).run([listener])
+
+
+def web_app(library: Library, runner: Runner, on_loopback: bool) -> FastAPI:
+    app = bare_app()
+    app.add_middleware(Gate, library.workspace, on_loopback)
+    for routes in (door_routes(library.workspace), caption_routes(library), collection_routes(library)):
+        app.include_router(routes)
+    app.get(REVIEW.rstrip("/"))(lambda: RedirectResponse(REVIEW))
+    app.mount(REVIEW, review_app(library))  # an app of its own, so that no path under it falls through to Gradio
+    return gr.mount_gradio_app(
+        app,
+        home_page(library, runner),
+        "/",
+        auth_dependency=account_name,
+        theme=THEME,
+        css_paths=[ASSETS / f"{name}.css" for name in ("app", "inspector", "collections", "studies")],
+        favicon_path=str(ASSETS / "icon.svg"),
+        footer_links=[],
+        run_history=False,
+        enable_monitoring=False,
+        show_error=False,
+        ssr_mode=False,
+        max_file_size=MAX_UPLOAD,
+    )
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    for candidate in [port] if port else USUAL_PORTS:
+        with suppress(OSError):
+            listener = socket.create_server(
+                (host, candidate), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small answer waits 40 ms
+            return listener
+    raise UserError(f"Cannot listen on {host}, port {port or USUAL_PORTS[0]}. Choose another --port or --host.")

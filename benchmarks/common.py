@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import bootstrap
 
+from core.evaluation.intervals import mean_estimate
 from core.training.corpus import Example, pair
 
+RESAMPLES = 9999
 TEST_SETS = {"MSR-VTT": ("msrvtt/test", "msrvtt/test.json"), "MSVD": ("msvd/clips", "msvd/references.tsv")}
 
 
@@ -26,9 +26,8 @@ def test_clips(data: Path, name: str = "MSR-VTT") -> list[Example]:
 
 def with_interval(by_clip: ArrayLike, sign: str = "") -> str:
     """The mean, and its 95% interval by resampling clips."""
-    values = np.asarray(by_clip, float)
-    low, high = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
-    return f"{values.mean():{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
+    mean = mean_estimate(by_clip, RESAMPLES)
+    return f"{mean.value:{sign}.1f} ({mean.low:{sign}.1f} to {mean.high:{sign}.1f})"
 
 
 def print_header(*names: str) -> None:

@@ -13,6 +13,10 @@ ASSETS = Path(__file__).parent.parent / "assets"
 SHIPPED_CHECKPOINT = ASSETS / "edgevidcap.safetensors"
 
 
+def asset_text(name: str) -> str:
+    return (ASSETS / name).read_text("utf-8")
+
+
 def cache_dir() -> Path:
     return Path(os.environ.get("EDGEVIDCAP_CACHE") or platformdirs.user_cache_dir("edgevidcap"))
 

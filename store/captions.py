@@ -7,7 +7,7 @@ from statistics import fmean
 
 from sqlite_utils import Database
 
-from core.errors import UserError
+from core.errors import NotFoundError, UserError
 from core.trace import Trace
 from store import videos
 from store.workspace import Workspace
@@ -39,7 +39,7 @@ def find(workspace: Workspace, video_digest: str, checkpoint_digest: str) -> Cap
 def get(workspace: Workspace, caption_id: int | str) -> CaptionRecord:
     found = _select(workspace, "WHERE captions.id = ?", str(caption_id))  # as text: a typed id may overflow an integer
     if not found:
-        raise UserError("This workspace has no such video.")
+        raise NotFoundError("This workspace has no such video.")
     return found[0]
 
 

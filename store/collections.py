@@ -18,10 +18,10 @@ class Collection:
     references: int
 
 
-def checked_name(name: str, of: str) -> str:
+def checked_name(name: str, request: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise UserError(f"Give the {of} a name of at most {MAX_NAME_LENGTH} characters.")
+        raise UserError(f"{request}, in at most {MAX_NAME_LENGTH} characters.")
     return name
 
 

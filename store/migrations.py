@@ -118,3 +118,93 @@ def m003_collections_runs_tags_search(db: Database) -> None:
         db.execute(f"CREATE TRIGGER {table}_indexed AFTER INSERT ON {table} BEGIN {index} END")
         db.execute(f"CREATE TRIGGER {table}_reindexed AFTER UPDATE OF text ON {table} BEGIN {forget} {index} END")
         db.execute(f"CREATE TRIGGER {table}_forgotten AFTER DELETE ON {table} BEGIN {forget} END")
+
+
+@migrations()
+def m004_studies_accounts(db: Database) -> None:
+    for statement in (
+        f"""CREATE TABLE studies (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+            design TEXT NOT NULL,
+            anchors TEXT NOT NULL,
+            instructions TEXT NOT NULL,
+            closed INTEGER NOT NULL DEFAULT 0,
+            created TEXT NOT NULL DEFAULT {_NOW})""",
+        # A closed study outlives its videos, so that its report stays as it was cited.
+        """CREATE TABLE study_clips (
+            id INTEGER PRIMARY KEY,
+            study_id INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
+            token TEXT NOT NULL UNIQUE,
+            video_id INTEGER REFERENCES videos ON DELETE SET NULL,
+            name TEXT NOT NULL,
+            reference_texts TEXT NOT NULL)""",
+        "CREATE INDEX study_clips_by_study ON study_clips (study_id)",
+        "CREATE INDEX study_clips_by_video ON study_clips (video_id)",
+        """CREATE TABLE study_items (
+            id INTEGER PRIMARY KEY,
+            study_id INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
+            token TEXT NOT NULL UNIQUE,
+            clip_id INTEGER NOT NULL REFERENCES study_clips ON DELETE CASCADE,
+            control INTEGER NOT NULL,
+            shuffle INTEGER NOT NULL)""",
+        "CREATE INDEX study_items_by_study ON study_items (study_id, control)",
+        "CREATE INDEX study_items_by_clip ON study_items (clip_id)",
+        """CREATE TABLE study_captions (
+            item_id INTEGER NOT NULL REFERENCES study_items ON DELETE CASCADE,
+            side TEXT NOT NULL,
+            system TEXT NOT NULL,
+            text TEXT NOT NULL,
+            caption_id INTEGER REFERENCES captions ON DELETE SET NULL,
+            bleu1 REAL, bleu4 REAL, rouge_l REAL, cider REAL,
+            PRIMARY KEY (item_id, side))""",
+        "CREATE INDEX study_captions_by_caption ON study_captions (caption_id)",
+        """CREATE TABLE claims (
+            item_id INTEGER NOT NULL REFERENCES study_items ON DELETE CASCADE,
+            rater_key TEXT NOT NULL,
+            place INTEGER NOT NULL,
+            until REAL NOT NULL,
+            PRIMARY KEY (item_id, rater_key))""",
+        """CREATE TABLE accounts (
+            key TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            role TEXT NOT NULL CHECK (role IN ('lead', 'reviewer')),
+            password TEXT NOT NULL)""",
+        """CREATE TABLE sessions (
+            digest TEXT PRIMARY KEY,
+            account TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+            until REAL NOT NULL)""",
+        "ALTER TABLE ratings RENAME TO earlier_ratings",
+        f"""CREATE TABLE ratings (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            caption_id INTEGER REFERENCES captions ON DELETE CASCADE,
+            item_id INTEGER REFERENCES study_items ON DELETE CASCADE,
+            rater TEXT NOT NULL,
+            rater_key TEXT NOT NULL,
+            outcome TEXT NOT NULL DEFAULT 'rated' CHECK (outcome IN ('rated', 'skipped', 'broken')),
+            precision INTEGER CHECK (precision BETWEEN 1 AND 5),
+            recall INTEGER CHECK (recall BETWEEN 1 AND 5),
+            fluent INTEGER CHECK (fluent IN (0, 1)),
+            preference TEXT CHECK (preference IN ('A', 'tie', 'B')),
+            wrong_words TEXT NOT NULL DEFAULT '[]',
+            correction TEXT NOT NULL DEFAULT '',
+            comment TEXT NOT NULL,
+            seconds REAL,
+            current INTEGER NOT NULL DEFAULT 1,
+            created TEXT NOT NULL DEFAULT {_NOW},
+            CHECK ((caption_id IS NULL) != (item_id IS NULL)))""",
+    ):
+        db.execute(statement)
+    db.conn.create_function("casefold", 1, str.casefold)  # lower() knows only ASCII
+    for statement in (
+        """INSERT INTO ratings (id, caption_id, rater, rater_key, precision, recall, fluent, comment, created, current)
+           SELECT id, caption_id, rater, casefold(rater), precision, recall, fluent, comment, created,
+                  id IN (SELECT max(id) FROM earlier_ratings GROUP BY caption_id, casefold(rater))
+           FROM earlier_ratings""",
+        "DROP TABLE earlier_ratings",
+        "CREATE INDEX ratings_by_caption ON ratings (caption_id)",
+        "CREATE INDEX ratings_by_item ON ratings (item_id, current, outcome, rater_key)",
+        "CREATE UNIQUE INDEX one_current_a_caption ON ratings (caption_id, rater_key) WHERE current",
+        "CREATE UNIQUE INDEX one_current_an_item ON ratings (item_id, rater_key) WHERE current",
+    ):
+        db.execute(statement)

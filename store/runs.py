@@ -103,6 +103,13 @@ def texts(workspace: Workspace, run_id: int) -> dict[int, str]:
         return dict(db.execute(query, [run_id]))
 
 
+def captioned(workspace: Workspace, run_id: int) -> dict[int, tuple[str, int]]:
+    """Each caption's text and id, by video id."""
+    query = "SELECT captions.video_id, text, id FROM run_items JOIN captions ON id = caption_id WHERE run_id = ?"
+    with workspace.reading() as db:
+        return {video_id: (text, caption_id) for video_id, text, caption_id in db.execute(query, [run_id])}
+
+
 def failures(workspace: Workspace, run_id: int) -> list[tuple[str, str]]:
     query = "SELECT name, error FROM run_items JOIN videos ON id = video_id WHERE run_id = ? AND error IS NOT NULL"
     with workspace.reading() as db:

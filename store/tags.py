@@ -20,4 +20,4 @@ def put(workspace: Workspace, caption_id: int, tag: str, present: bool) -> None:
         "INSERT OR IGNORE INTO tags VALUES (?, ?)" if present else "DELETE FROM tags WHERE caption_id = ? AND tag = ?"
     )
     with workspace.writing() as db:
-        db.execute(change, [caption_id, checked_name(tag, "tag").casefold()])
+        db.execute(change, [caption_id, checked_name(tag, "Write the tag").casefold()])

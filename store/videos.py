@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from core.errors import UserError
+from core.errors import NotFoundError, UserError
 from store.workspace import Workspace
 
 
@@ -19,7 +19,7 @@ def get(workspace: Workspace, video_id: int) -> Video:
     with workspace.reading() as db:
         row = db.execute("SELECT id, name, digest FROM videos WHERE id = ?", [str(video_id)]).fetchone()
     if not row:
-        raise UserError("This workspace has no such video.")
+        raise NotFoundError("This workspace has no such video.")
     return Video(*row)
 
 
@@ -33,6 +33,11 @@ def ensure(db: Database, digest: str, name: str) -> int:
 
 def delete(workspace: Workspace, video: Video) -> None:
     """With its files, captions, traces, references, ratings and tags."""
+    in_study = (
+        "SELECT studies.name FROM study_clips JOIN studies ON studies.id = study_id WHERE video_id = ? AND NOT closed"
+    )
     with workspace.writing() as db:
+        if study := db.execute(in_study, [video.id]).fetchone():
+            raise UserError(f"This video is in the open study {study[0]!r}. Close the study first.")
         db.execute("DELETE FROM videos WHERE id = ?", [video.id])
     workspace.media.remove(video.digest)

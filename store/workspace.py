@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 
 from sqlite_utils import Database
 
@@ -11,13 +12,15 @@ from core.errors import UserError
 from store.media import Media
 from store.migrations import migrations
 
+DATABASE = "edgevidcap.db"
 LOCK_TIMEOUT_SECONDS = 30
 
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
-        self.database = folder / "edgevidcap.db"
+        self.database = folder / DATABASE
         self.media = Media(folder / "media")
+        self._one_writer = Lock()  # a fair queue for threads; SQLite's own waiting polls, and can starve one
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -36,13 +39,12 @@ class Workspace:
         try:
             with Database(sqlite3.connect(self.database, LOCK_TIMEOUT_SECONDS), execute_plugins=False) as db:
                 db.execute("PRAGMA foreign_keys = ON")
-                db.conn.create_function("casefold", 1, str.casefold, deterministic=True)  # lower() knows only ASCII
                 yield db
         except sqlite3.DatabaseError as error:
             raise UserError(f"The workspace's database cannot be used: {error}.") from error
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
-        with self.reading() as db, db.conn:
+        with self._one_writer, self.reading() as db, db.conn:
             db.conn.execute("BEGIN IMMEDIATE")  # a deferred transaction that reads first fails instead of waiting
             yield db

@@ -8,7 +8,7 @@ import gradio as gr
 from gradio.blocks import Block
 
 from core.errors import UserError
-from core.paths import ASSETS
+from core.paths import asset_text
 
 Updates = dict[Block, object]
 
@@ -19,7 +19,7 @@ def clickable_html(value: str = "", *, elem_id: str) -> gr.HTML:
 
 
 def scripted_html(value: str, *scripts: str, elem_id: str) -> gr.HTML:
-    code = "".join((ASSETS / script).read_text("utf-8") for script in scripts)
+    code = "".join(map(asset_text, scripts))
     return gr.HTML(value, js_on_load=code, elem_id=elem_id, apply_default_css=False)
 
 

@@ -1,4 +1,4 @@
-"""The page: its four tabs, and the ways from one to another."""
+"""The page: its tabs, and the ways from one to another."""
 
 import json
 
@@ -11,9 +11,11 @@ from app.pages.compare import CompareTab
 from app.pages.datasets import DatasetsTab
 from app.pages.explore import ExploreTab
 from app.pages.inspect import InspectTab
+from app.pages.studies import StudiesTab
 from app.running import Runner
 from app.scoring import scored_search
 from app.views import markup
+from app.views.templates import render
 from store.search import Filters
 
 UPLOAD_CACHE_SECONDS = 3600
@@ -30,10 +32,16 @@ def home_page(library: Library, runner: Runner) -> gr.Blocks:
     return page
 
 
+def _logged_in(request: gr.Request) -> str:
+    return render("account", account=request.username)
+
+
 class _Home:
     def __init__(self, library: Library, runner: Runner, page: gr.Blocks) -> None:
         self._workspace = workspace = library.workspace
         gr.HTML("<h1>EdgeVidCap</h1>", apply_default_css=False, elem_id="title")
+        account = gr.HTML(apply_default_css=False, elem_id="account")
+        page.load(_logged_in, None, account, show_progress="hidden")
         with gr.Tabs(elem_id="tabs") as self._tabs:
             with gr.Tab("Inspect", id="inspect"):
                 self._inspect = inspect = InspectTab(library, page)
@@ -43,6 +51,8 @@ class _Home:
                 self._explore = explore = ExploreTab(workspace, tab)
             with gr.Tab("Compare") as tab:
                 compare = CompareTab(workspace, tab)
+            with gr.Tab("Studies") as tab:
+                StudiesTab(workspace, tab)
         to_inspector, given = [self._tabs, *inspect.outputs], [explore.filters, inspect.rater]
         explore.gallery.click(self._open, inspect.rater, to_inspector, show_progress="hidden")
         inspect.stepper.click(self._step, given, to_inspector, show_progress="hidden")

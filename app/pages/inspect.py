@@ -134,9 +134,9 @@ class InspectTab:
         return self._open_stored(click.caption, rater)
 
     def _arrive(self, rater: str, request: gr.Request) -> Updates:
-        linked = request.query_params.get("caption", "")
+        linked, rater = request.query_params.get("caption", ""), request.username or rater
         opened = self._open_stored(linked, rater) if linked else {}
-        return opened | self._history.show() | {self._rating.rater: rater}
+        return opened | self._history.show() | {self.rater: gr.Textbox(rater, interactive=not request.username)}
 
     def _open_stored(self, caption_id: str, rater: str) -> Updates:
         return self._open(lambda: captions.get(self._library.workspace, caption_id), rater)

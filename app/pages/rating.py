@@ -7,6 +7,7 @@ from app.views import markup
 from core.rubric import PRECISION, RECALL, Rating
 from store import captions, ratings
 from store.captions import CaptionRecord
+from store.collections import MAX_NAME_LENGTH
 from store.workspace import Workspace
 
 REMEMBER_NAME = "name => { localStorage.setItem('edgevidcap-rater', name) }"
@@ -22,7 +23,7 @@ class RatingPanel:
             recall = _scale("Recall: is it complete?", RECALL)
         garbled = gr.Checkbox(label="It is not fluent English", container=False)
         with gr.Row():
-            self.rater = gr.Textbox(label="Your name", max_lines=1, max_length=ratings.MAX_NAME_LENGTH)
+            self.rater = gr.Textbox(label="Your name", max_lines=1, max_length=MAX_NAME_LENGTH)
             comment = gr.Textbox(label="Comment (optional)", scale=2)
         save = gr.Button("Save rating", variant="primary")
         self._list = gr.HTML(elem_id="ratings", apply_default_css=False)
@@ -36,10 +37,14 @@ class RatingPanel:
         values = (own.precision, own.recall, not own.fluent, own.comment) if own else (None, None, False, "")
         return dict(zip(self.outputs, (*values, self._given(caption)), strict=True))
 
-    def _save(self, caption_id: int, rater: str, precision: int, recall: int, garbled: bool, comment: str) -> str:
+    def _save(
+        self, caption_id: int, rater: str, precision: int, recall: int, garbled: bool, comment: str, request: gr.Request
+    ) -> str:
         with errors_as_toasts():
             caption = captions.get(self._workspace, caption_id)
-            ratings.save(self._workspace, caption.id, Rating(rater, precision, recall, not garbled, comment))
+            ratings.save(
+                self._workspace, caption.id, Rating(request.username or rater, precision, recall, not garbled, comment)
+            )
             gr.Success("Your rating is saved.", duration=3)
             return self._given(caption)
 

@@ -1,18 +1,16 @@
-"""The page's HTML. Templates escape every value, so people's text stays text."""
+"""The page's HTML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from app.scoring import ComparedRuns
 from app.views import series
 from app.views.gallery import beside_nearest
+from app.views.templates import TEMPLATES, render
 from core.evaluation.frequencies import CORPUS
 from core.evaluation.metrics import LABELS, Scores
 from core.features.layout import REGIONS
-from core.paths import ASSETS
 from core.rubric import Rating
 from core.trace import Trace
 from core.what_if import MAX_KEYFRAMES, WhatIf
@@ -21,19 +19,12 @@ from store.collections import Collection
 from store.runs import Run, System
 from store.search import Filters, Hit
 
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(ASSETS / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.globals.update(series=series, zip=zip, REGIONS=REGIONS, beside_nearest=beside_nearest)
+TEMPLATES.globals.update(series=series, REGIONS=REGIONS, beside_nearest=beside_nearest)
 
 
 def inspector(caption: CaptionRecord, trace: Trace | None, is_current: bool) -> str:
     """`is_current`: the checkpoint that made the trace is loaded, so it can be varied."""
-    return _render(
+    return render(
         "inspector" if trace else "untraced",
         caption=caption,
         trace=trace,
@@ -44,41 +35,41 @@ def inspector(caption: CaptionRecord, trace: Trace | None, is_current: bool) -> 
 
 def comparison(caption: CaptionRecord, original: Trace, changed: Trace, changes: WhatIf) -> str:
     query = urlencode(changes.model_dump(exclude_defaults=True), doseq=True)
-    return _render("comparison", caption=caption, original=original, changed=changed, query=query)
+    return render("comparison", caption=caption, original=original, changed=changed, query=query)
 
 
 def heatmap(trace: Trace) -> str:
-    return _render("heatmap", trace=trace)
+    return render("heatmap", trace=trace)
 
 
 def channels(trace: Trace, chosen: int, raising: Sequence[tuple[CaptionRecord, float]]) -> str:
-    return _render("channels", trace=trace, moved=series.moved_channels(trace), chosen=chosen, raising=raising)
+    return render("channels", trace=trace, moved=series.moved_channels(trace), chosen=chosen, raising=raising)
 
 
 def references(texts: dict[int, str], scores: Scores | None) -> str:
     shown = {LABELS[name]: getattr(scores, name) for name in ("bleu1", "bleu4", "rouge_l", "cider")} if scores else {}
-    return _render("references", references=texts, scores=shown, corpus=CORPUS)
+    return render("references", references=texts, scores=shown, corpus=CORPUS)
 
 
 def ratings(given: Sequence[Rating]) -> str:
-    return _render("ratings", ratings=given)
+    return render("ratings", ratings=given)
 
 
 def history(records: Sequence[CaptionRecord], searching: bool, previous: int | None, following: int | None) -> str:
     """`previous` and `following` are the offsets of the neighbouring pages."""
-    return _render("history", records=records, searching=searching, previous=previous, following=following)
+    return render("history", records=records, searching=searching, previous=previous, following=following)
 
 
 def tags(offered: Mapping[str, bool]) -> str:
-    return _render("tags", tags=offered)
+    return render("tags", tags=offered)
 
 
 def stepper(position: int, total: int) -> str:
-    return _render("stepper", position=position, total=total)
+    return render("stepper", position=position, total=total)
 
 
 def import_report(done: Sequence[str], problems: Mapping[str, Sequence[str]]) -> str:
-    return _render("report", done=done, problems=problems)
+    return render("report", done=done, problems=problems)
 
 
 @dataclass(frozen=True)
@@ -90,33 +81,29 @@ class RunState:
 
 
 def collections(listed: Sequence[Collection], runs: Sequence[RunState], systems: Sequence[System]) -> str:
-    return _render("collections", collections=listed, runs=runs, systems=systems)
+    return render("collections", collections=listed, runs=runs, systems=systems)
 
 
 def filters(chosen: Filters, listed: Sequence[Collection], runs: Sequence[Run], used_tags: Sequence[str]) -> str:
     names, labels = [(one.id, one.name) for one in listed], [(run.id, run.label) for run in runs]
-    return _render("filters", filters=chosen, collections=names, runs=labels, tags=used_tags)
+    return render("filters", filters=chosen, collections=names, runs=labels, tags=used_tags)
 
 
 def gallery(hits: Sequence[Hit], texts: Mapping[int, list[str]], total: int, offset: int, size: int) -> str:
-    return _render("gallery", hits=hits, references=texts, total=total, offset=offset, size=size, corpus=CORPUS)
+    return render("gallery", hits=hits, references=texts, total=total, offset=offset, size=size, corpus=CORPUS)
 
 
 def compared(result: ComparedRuns) -> str:
-    return _render("compared", compared=result)
+    return render("compared", compared=result)
 
 
 def samples(posters: dict[str, str]) -> str:
-    return _render("samples", posters=posters)
+    return render("samples", posters=posters)
 
 
 def welcome() -> str:
-    return _render("welcome")
+    return render("welcome")
 
 
 def problem(message: str) -> str:
-    return _render("problem", message=message)
-
-
-def _render(name: str, **values: object) -> str:
-    return _TEMPLATES.get_template(f"{name}.html").render(values)
+    return render("problem", message=message)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core.evaluation.intervals import Estimate
 from core.evaluation.metrics import LABELS, DocumentFrequencies, Sentence, clip_statistics, pooled_scores
 from core.text import FUNCTION_WORDS
 
@@ -16,13 +17,6 @@ MEASURES = ("bleu4", "rouge_l", "cider")
 RESAMPLES = 1000
 LISTED = 12
 EXPECTED_SHARE = 0.25  # a word is missed if at least this share of the references use it
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

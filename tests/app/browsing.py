@@ -6,6 +6,10 @@ from playwright.sync_api import expect
 HOSTILE = "<img src=x onerror=window.hit=1> {{window.hit=1}} ${window.hit=1}"
 
 
+def go_to(page, tab):
+    page.get_by_role("tab", name=tab, exact=True).click()
+
+
 def upload(page, video):
     page.locator("#upload input[type=file]").set_input_files(video)
 

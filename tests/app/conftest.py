@@ -68,16 +68,26 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, server):
-    """The app's page. A test fails if it throws or contacts another host."""
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on(
-        "request", lambda request: request.url.startswith((server.url, "data:", "blob:")) or faults.append(request.url)
-    )
-    page.goto(server.url)
-    expect(page.locator("#history li").first).to_be_visible()
-    yield page
-    context.close()
+def visit(browser, server):
+    """Opens a path in a window of its own. A test fails if a page throws or contacts another host."""
+    contexts, faults = [], []
+
+    def open_window(path=""):
+        contexts.append(browser.new_context(viewport={"width": 1440, "height": 900}))
+        page, own = contexts[-1].new_page(), (server.url, "data:", "blob:")
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        page.goto(server.url + path)
+        return page
+
+    yield open_window
+    for context in contexts:
+        context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(visit):
+    page = visit()
+    expect(page.locator("#history li").first).to_be_visible()
+    return page

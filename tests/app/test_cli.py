@@ -60,8 +60,9 @@ def test_swapped_files_are_an_error_with_no_traceback(tmp_path):
 def test_every_command_and_option_is_documented():
     manual = (ROOT / "docs" / "command-line.md").read_text()
     for name, command in typer.main.get_command(cli).commands.items():
-        section = manual.split(f"\n## {name}\n")[1].split("\n## ")[0]
-        for parameter in command.params:
+        section, parts = manual.split(f"\n## {name}\n")[1].split("\n## ")[0], getattr(command, "commands", {})
+        assert all(f"{name} {part}" in section for part in parts)
+        for parameter in (parameter for part in parts.values() or [command] for parameter in part.params):
             assert not parameter.opts[0].startswith("--") or (parameter.secondary_opts or parameter.opts)[0] in section
 
 

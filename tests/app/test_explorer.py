@@ -7,7 +7,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
-from tests.app.browsing import HOSTILE, expect_open, upload
+from tests.app.browsing import HOSTILE, expect_open, go_to, upload
 from tests.clips import SAMPLES, texture, write_video
 
 REFERENCES = {
@@ -15,10 +15,6 @@ REFERENCES = {
     "bikes": ["bicycles in a street"],
     "bunny": ["a cartoon rabbit"],
 }
-
-
-def go_to(page, tab):
-    page.get_by_role("tab", name=tab, exact=True).click()
 
 
 def choose(page, place, *files):

@@ -19,11 +19,11 @@ def library(workspace, captioner):
 
 def test_the_same_content_is_kept_once_and_restores_a_lost_file(library, tmp_path):
     first = library.add(SAMPLES / "dog.mp4", "dog.mp4")
-    library.playable(first).unlink()
+    library.playable(first.video_digest).unlink()
     with pytest.raises(UserError, match="missing"):
-        library.playable(first)
+        library.playable(first.video_digest)
     assert library.add(shutil.copy(SAMPLES / "dog.mp4", tmp_path / "copy.mp4"), "copy.mp4") == first
-    assert library.playable(first).read_bytes() == (SAMPLES / "dog.mp4").read_bytes()
+    assert library.playable(first.video_digest).read_bytes() == (SAMPLES / "dog.mp4").read_bytes()
 
 
 def test_a_refusal_leaves_no_row_and_no_file(library, workspace, tmp_path):

@@ -130,7 +130,12 @@ def test_a_workspace_of_the_first_schema_opens_whole(tmp_path, trace):
             {"video_id": 1, "checkpoint_digest": "model", "checkpoint_name": "m", "text": trace.caption}
         )
         db.table("traces").insert({"caption_id": 1, "json": json.dumps(old)})
+        for rater, precision in (("ÉVALUATEUR", 1), ("Reviewer A", 4), ("évaluateur", 2)):
+            given = {"rater": rater, "precision": precision, "recall": 3, "fluent": 1, "comment": ""}
+            db.table("ratings").insert({"caption_id": 1, **given})
     workspace = Workspace(tmp_path)
     [(caption, weight)] = captions.raising_channel(workspace, "model", 3, 5)
     assert weight == pytest.approx(trace.channel_weights[3], rel=1e-3)
     assert captions.trace(workspace, caption) == replace(trace, candidates=())
+    assert ratings.current(workspace, caption.id) == [RATING, Rating("évaluateur", 2, 3)]
+    assert count(workspace, "ratings") == 3

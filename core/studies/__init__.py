@@ -1,0 +1,1 @@
+"""Rating studies: which captions are shown, and what the ratings say."""
