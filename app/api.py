@@ -23,12 +23,12 @@ def add_api(library: Library) -> None:
 
     def report(record: CaptionRecord) -> dict[str, Any]:
         named = {"caption_id": record.id, "video_id": record.video_id, "video": record.video_name}
-        return named | library.trace(record, WhatIf()).report()
+        return named | library.trace(record, WhatIf(), with_segment_traces=True).report()
 
     @errors_as_toasts()
     def caption(video: str) -> dict[str, Any]:
         """Caption a video and keep it. Returns its ids and its trace."""
-        return report(library.add(Path(video), Path(video).name))
+        return report(library.add(library.take(video), Path(video).name))
 
     @errors_as_toasts()
     def trace(caption_id: int) -> dict[str, Any]:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from tqdm import tqdm
 
 from app import cli_accounts, cli_collections, cli_studies
-from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption, JsonOption
+from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption, JsonOption, open_workspace, progress_bar
 from core.errors import UserError, VideoError
 from core.paths import SHIPPED_CHECKPOINT
 
@@ -52,7 +53,8 @@ def caption(
     failed = False
     for video in videos:
         try:
-            trace = captioner.caption(Path(video))
+            with progress_bar(video) as watch:
+                trace = captioner.caption(Path(video), watch=watch)
         except VideoError as error:
             failed = True
             typer.echo(
@@ -63,15 +65,19 @@ def caption(
             typer.echo(json.dumps({"video": video, **trace.report()}))
         else:
             typer.echo(f"{video}\t{trace.caption}")
-            for warning in trace.warnings:
-                typer.echo(f"{video}: {warning}", err=True)
+            for remark in trace.warnings + ("Low confidence.",) * trace.low_confidence:
+                typer.echo(f"{video}: {remark}", err=True)
+            if trace.segments:
+                typer.echo(
+                    f"{video}: For its timeline, add --json, or use `edgevidcap explain VIDEO out.vtt`.", err=True
+                )
     raise typer.Exit(int(failed))
 
 
 @cli.command()
 def explain(
     video: Annotated[str, typer.Argument(help="A video file; with --stored, the number after caption= in a link.")],
-    outputs: Annotated[list[Path], typer.Argument(help="Files to write: .pdf, .svg or .png, and .json.")],
+    outputs: Annotated[list[Path], typer.Argument(help="Files to write: .pdf, .svg, .png, .json, .vtt or .srt.")],
     stored: Annotated[bool, typer.Option("--stored", help="Explain a caption of the workspace.")] = False,
     sentence: Annotated[str, typer.Option(help="Trace this sentence instead of the model's own.")] = "",
     faithfulness: Annotated[
@@ -80,7 +86,7 @@ def explain(
     data: DataOption = DEFAULT_WORKSPACE,
     checkpoint: CheckpointOption = SHIPPED_CHECKPOINT,
 ) -> None:
-    """Write a caption's evidence as a figure or as JSON."""
+    """Write a caption's evidence as a figure or as JSON, or its timeline as subtitles."""
     from app.explain import explain_to_files
 
     typer.echo(explain_to_files(video, outputs, data if stored else None, checkpoint, sentence, faithfulness))
@@ -157,6 +163,19 @@ def train(
     if corpus.test:
         cider = validation_cider(load_checkpoint(output, best_device()), corpus.test)
         typer.echo(f"On the {len(corpus.test)} test clips its CIDEr is {cider:.1f}.")
+
+
+@cli.command()
+def backup(
+    folder: Annotated[Path, typer.Argument(help="A new folder. It becomes a workspace of its own.")],
+    data: DataOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Copy the workspace as it is at this moment, even while the server runs."""
+    from store.backup import back_up
+
+    for name in back_up(open_workspace(data), folder, lambda videos: tqdm(videos, "Copying", unit="video", delay=1)):
+        typer.echo(f"{name}: its file is missing from the workspace, so only its records were copied.", err=True)
+    typer.echo(f"Backed up to {folder}. To use the backup, pass it as --data.")
 
 
 def main(arguments: list[str] | None = None) -> None:

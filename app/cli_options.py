@@ -1,14 +1,18 @@
 """Options that several commands take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import platformdirs
 import typer
+from tqdm import tqdm
 
 from core.errors import UserError
 
 if TYPE_CHECKING:
+    from core.captioner import Watcher
     from store.workspace import Workspace
 
 DEFAULT_WORKSPACE = platformdirs.user_data_path("edgevidcap")
@@ -27,3 +31,11 @@ def open_workspace(folder: Path, create: bool = False) -> "Workspace":
     if not create and not (folder / DATABASE).exists():
         raise UserError(f"There is no workspace at {folder}.")
     return Workspace(folder)
+
+
+@contextmanager
+def progress_bar(video: str) -> Iterator["Watcher"]:
+    """On a terminal, and only for a video that takes a while."""
+    layout = "{l_bar}{bar}| {remaining} left"
+    with tqdm(desc=video, total=1, leave=False, disable=None, delay=2, bar_format=layout) as bar:
+        yield lambda progress: bar.update(progress.share - bar.n)

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from app.cli_options import open_workspace
+from app.cli_options import open_workspace, progress_bar
 from app.views.export import MEDIA_TYPES, export_trace
 from core.errors import UserError
 from core.paths import written_atomically
 from core.trace import Trace
 from core.what_if import WhatIf
-from store import captions
+from store import captions, segments
 
 
 def explain_to_files(
@@ -30,14 +30,17 @@ def explain_to_files(
 def _fresh(video: str, checkpoint: Path, what_if: WhatIf) -> tuple[str, Trace]:
     from core.captioner import Captioner
 
-    return video, Captioner(checkpoint).caption(Path(video), what_if)
+    with progress_bar(video) as watch:
+        return video, Captioner(checkpoint).caption(Path(video), what_if, watch=watch)
 
 
 def _stored(caption_id: str, folder: Path, checkpoint: Path, what_if: WhatIf) -> tuple[str, Trace]:
     workspace = open_workspace(folder)
     caption = captions.get(workspace, caption_id)
     if what_if == WhatIf():  # needs no model, so it need not wait for torch
-        return caption.video_name, captions.required_trace(workspace, caption)
+        return caption.video_name, segments.with_traces(
+            workspace, caption.id, captions.required_trace(workspace, caption)
+        )
     from app.library import Library
     from core.captioner import Captioner
 

@@ -13,10 +13,13 @@ from core.datasets.folders import named_videos
 from core.datasets.ids import regroup
 from core.datasets.predictions import one_caption_each
 from core.errors import UserError, VideoError
+from core.limits import limits, past_limit
 from core.paths import file_digest
+from core.video.container import check_video
 from core.video.poster import poster
 from store import collections, references, runs
 from store.runs import System
+from store.videos import remove_unlisted
 from store.workspace import Workspace
 
 VIDEOS_A_COMMIT = 100
@@ -60,6 +63,8 @@ def import_data(
     collection, report = collections.checked_name(collection, "Give the collection a name"), Report()
     if not (videos or references_file or predictions_file):
         raise UserError("There is nothing to import: give videos, references or predictions.")
+    if len(videos) > limits().imported_videos:
+        raise UserError(f"{len(videos):,} files are more than {past_limit('imported_videos')}.")
     # Read first: a mistake in these should not wait for the videos.
     truths, predicted = (read_captions(file) if file else {} for file in (references_file, predictions_file))
     if videos:
@@ -83,24 +88,40 @@ def _import_videos(workspace: Workspace, collection: str, files: Iterable[tuple[
     present = collections.members(workspace, collections.find(workspace, collection))
     digests, names = {video.name: video.digest for video in present}, {video.digest: video.name for video in present}
     new: dict[str, str] = {}
-    for name, path in files:
-        try:
-            digest = file_digest(path)
-            if names.get(digest, name) != name:
-                report.note("Duplicates, left out", [f"{name} (the same as {names[digest]})"])
-            elif digests.get(name, digest) != digest:
-                report.note("Left out, as another video has the name", [name])
-            else:
-                _keep(workspace, path, digest)
-                new[name], digests[name], names[digest] = digest, digest, name
-        except (VideoError, FileNotFoundError, PermissionError) as error:
-            report.note("Unreadable", [f"{name} ({error.strerror if isinstance(error, OSError) else error})"])
-        if len(new) == VIDEOS_A_COMMIT:
-            collections.add(workspace, collection, new)
-            new.clear()
-    if new:
-        collections.add(workspace, collection, new)
+    try:
+        for name, path in files:
+            try:
+                digest = _digest(path)
+                if names.get(digest, name) != name:
+                    report.note("Duplicates, left out", [f"{name} (the same as {names[digest]})"])
+                elif digests.get(name, digest) != digest:
+                    report.note("Left out, as another video has the name", [name])
+                else:
+                    _keep(workspace, path, digest)
+                    new[name], digests[name], names[digest] = digest, digest, name
+            except VideoError as error:
+                report.note("Unreadable", [f"{name} ({error})"])
+            if len(new) == VIDEOS_A_COMMIT:
+                _commit(workspace, collection, new)
+    finally:  # after Ctrl+C or a full disk, what was copied is listed
+        _commit(workspace, collection, new)
     report.done.append(f"Videos: {len(digests) - len(present)} added, {len(digests)} in {collection}.")
+
+
+def _digest(path: Path) -> str:
+    check_video(path)
+    return file_digest(path)
+
+
+def _commit(workspace: Workspace, collection: str, new: dict[str, str]) -> None:
+    try:
+        if new:
+            collections.add(workspace, collection, new)
+    except UserError:
+        remove_unlisted(workspace, new.values())
+        raise
+    finally:
+        new.clear()
 
 
 def _keep(workspace: Workspace, path: Path, digest: str) -> None:

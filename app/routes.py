@@ -1,18 +1,21 @@
 """The files and page parts of captions, videos, collections and studies. Served by id: no folder is exposed."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from app.exporting import export_data
+from app.jobs import Jobs
 from app.library import Library
+from app.views import export as trace_files
 from app.views import markup
-from app.views.export import MEDIA_TYPES, export_trace
+from app.views.templates import render
 from core.datasets import writing
 from core.errors import NotFoundError, UserError
+from core.trace import Trace
 from core.what_if import WhatIf
-from store import captions, studies, videos
+from store import captions, segments, studies, videos
 from store.captions import CaptionRecord
 from store.exports import Kind
 
@@ -33,6 +36,21 @@ def bare_app() -> FastAPI:
 
 def video_response(library: Library, digest: str) -> Response:
     return FileResponse(library.playable(digest), headers=FRESH, media_type="video/mp4")
+
+
+def job_routes(jobs: Jobs) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/jobs.html")
+    def running() -> Response:
+        return HTMLResponse(render("working", jobs=jobs.running()), 200, FRESH)
+
+    @router.post("/jobs/{job_id}/cancel")
+    def cancel(job_id: str) -> None:
+        if job := jobs.find(job_id):
+            job.cancelled = True
+
+    return router
 
 
 def collection_routes(library: Library) -> APIRouter:
@@ -73,10 +91,22 @@ def caption_routes(library: Library) -> APIRouter:
     def video(caption: Caption) -> Response:
         return video_response(library, caption.video_digest)
 
+    def file(caption: CaptionRecord, trace: Trace, kind: trace_files.Kind) -> Response:
+        content = trace_files.export_trace(trace, caption.video_name, kind)
+        return Response(content, 200, FRESH, trace_files.MEDIA_TYPES[kind])
+
     @router.get("/trace.{kind}")
-    def export(caption: Caption, kind: Literal["json", "pdf", "png", "svg"], changes: Changes) -> Response:
-        content = export_trace(library.trace(caption, changes), caption.video_name, kind)
-        return Response(content, 200, FRESH, MEDIA_TYPES[kind])
+    def export(caption: Caption, kind: trace_files.Kind, changes: Changes) -> Response:
+        return file(caption, library.trace(caption, changes, with_segment_traces=kind == "json"), kind)
+
+    @router.get("/segments/{number}.html")
+    def segment(caption: Caption, number: int) -> Response:
+        trace = segments.trace(library.workspace, caption.id, number)
+        return HTMLResponse(markup.segment(caption, library.trace(caption, WhatIf()), number, trace), 200, FRESH)
+
+    @router.get("/segments/{number}.{kind}")
+    def export_segment(caption: Caption, number: int, kind: trace_files.Kind) -> Response:
+        return file(caption, segments.trace(library.workspace, caption.id, number), kind)
 
     @router.get("/what-if.html")
     def what_if(caption: Caption, changes: Changes) -> Response:

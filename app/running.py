@@ -60,7 +60,7 @@ def _caption_id(workspace: Workspace, video: Video, runnable: Runnable) -> int |
     system = runnable.system
     if known := captions.find(workspace, video.digest, system.digest):
         return known.id
-    made = runnable.describe(workspace.media.original(video.digest))
+    made = runnable.describe(workspace.media.required_original(video.digest))
     return captions.add_to(workspace, video.id, system.digest, system.name, made)
 
 
@@ -99,9 +99,9 @@ class Runner:
     def _finish(self, run: Run, job: Future[None]) -> None:
         try:
             with self._one_at_a_time:
-                self._uploads.wait_until_none()
+                self._uploads.give_way()
                 for _ in work(self._workspace, run, self.systems[run.system.digest]):
-                    self._uploads.wait_until_none()
+                    self._uploads.give_way()
             job.set_result(None)
         except Exception as error:  # the page shows it, and the run can be resumed
             log.warning("Run %s stopped: %s", run.label, error)

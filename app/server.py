@@ -1,6 +1,7 @@
 """Starts the web app."""
 
 import logging
+import os
 import shlex
 import socket
 from contextlib import suppress
@@ -12,18 +13,20 @@ from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
 from app.gate import REVIEW, Gate, account_name, door_routes, is_loopback
+from app.intake import Intake
+from app.jobs import Jobs
 from app.library import Library
 from app.pages.home import home_page
 from app.review import review_app
-from app.routes import bare_app, caption_routes, collection_routes
+from app.routes import bare_app, caption_routes, collection_routes, job_routes
 from app.running import Runner
 from core.captioner import Captioner
 from core.errors import UserError
+from core.limits import limits
 from core.paths import ASSETS
 from store import accounts
 from store.workspace import Workspace
 
-MAX_UPLOAD = "4gb"
 USUAL_PORTS = range(7860, 7960)
 # System fonts: Gradio's themes would fetch theirs from another host.
 THEME = gr.themes.Default(
@@ -56,15 +59,24 @@ def serve(host: str, port: int | None, data: Path, checkpoint: Path) -> None:
 
 
 def web_app(library: Library, runner: Runner, on_loopback: bool) -> FastAPI:
-    app = bare_app()
+    # In the workspace, an upload is as private as the rest, and is kept by renaming it.
+    uploads = library.workspace.media.scratch.uploads
+    os.environ["GRADIO_TEMP_DIR"] = str(uploads)
+    app, jobs = bare_app(), Jobs(library)
+    app.add_middleware(Intake, uploads)
     app.add_middleware(Gate, library.workspace, on_loopback)
-    for routes in (door_routes(library.workspace), caption_routes(library), collection_routes(library)):
+    for routes in (
+        door_routes(library.workspace),
+        caption_routes(library),
+        collection_routes(library),
+        job_routes(jobs),
+    ):
         app.include_router(routes)
     app.get(REVIEW.rstrip("/"))(lambda: RedirectResponse(REVIEW))
     app.mount(REVIEW, review_app(library))  # an app of its own, so that no path under it falls through to Gradio
     return gr.mount_gradio_app(
         app,
-        home_page(library, runner),
+        home_page(library, jobs, runner),
         "/",
         auth_dependency=account_name,
         theme=THEME,
@@ -75,7 +87,7 @@ def web_app(library: Library, runner: Runner, on_loopback: bool) -> FastAPI:
         enable_monitoring=False,
         show_error=False,
         ssr_mode=False,
-        max_file_size=MAX_UPLOAD,
+        max_file_size=round(2**30 * limits().gigabytes),
     )
 
 

@@ -3,25 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Condition
+from time import monotonic
+
+PRIORITY_SECONDS = 5  # an upload that takes longer is background work itself
 
 
 class Uploads:
     def __init__(self) -> None:
-        self._count, self._changed = 0, Condition()
+        self._begun: list[float] = []
+        self._changed = Condition()
 
     @contextmanager
     def in_progress(self) -> Iterator[None]:
-        self._add(1)
+        with self._changed:
+            self._begun.append(begun := monotonic())
         try:
             yield
         finally:
-            self._add(-1)
+            with self._changed:
+                self._begun.remove(begun)
+                self._changed.notify_all()
 
-    def wait_until_none(self) -> None:
+    def give_way(self) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._count)
-
-    def _add(self, change: int) -> None:
-        with self._changed:
-            self._count += change
-            self._changed.notify_all()
+            while self._begun and (left := max(self._begun) + PRIORITY_SECONDS - monotonic()) > 0:
+                self._changed.wait(left)

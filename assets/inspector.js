@@ -3,6 +3,7 @@
 const all = (selector, within = element) => [...within.querySelectorAll(selector)];
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const player = () => element.querySelector("video");
+const extent = (track) => [Number(track.ariaValueMin), track.ariaValueMax - track.ariaValueMin];
 const stored = () => element.querySelector("#stored");
 
 // With no index, the view goes back to the word last clicked.
@@ -35,9 +36,10 @@ function seek(seconds) {
 
 function movePlayheads() {
   for (const track of all(".track")) {
-    const seconds = Math.min(player().currentTime, track.ariaValueMax);
-    track.ariaValueNow = seconds.toFixed(1);
-    track.querySelector(".playhead").style.left = `${(100 * seconds) / track.ariaValueMax}%`;
+    const [start, length] = extent(track);
+    const share = Math.min(Math.max((player().currentTime - start) / length, 0), 1);
+    track.ariaValueNow = (start + share * length).toFixed(1);
+    track.querySelector(".playhead").style.left = `${100 * share}%`;
   }
 }
 
@@ -52,11 +54,16 @@ function choose(view, index) {
   else delete view.dataset.chosen;
   highlight(view);
   if (word) seek(word.dataset.time);
-  if (view !== stored()) return;
+  if (view === stored()) setLink({ word: word ? Number(index) + 1 : 0 });
+}
+
+// A part that is 0 is left out of the address.
+function setLink(parts) {
   const address = new URL(location);
-  address.searchParams.set("caption", view.closest("[data-caption]").dataset.caption);
-  if (word) address.searchParams.set("word", Number(index) + 1);
-  else address.searchParams.delete("word");
+  for (const [name, value] of Object.entries({ caption: element.querySelector("article").dataset.caption, ...parts })) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
+  }
   history.replaceState(null, "", address);
   element.querySelector("#link").href = address;
 }
@@ -75,7 +82,8 @@ element.addEventListener("click", (event) => {
   else if (timed) seek(timed.dataset.time);
   else if (track) {
     const { left, width } = track.getBoundingClientRect();
-    seek(((event.clientX - left) / width) * track.ariaValueMax);
+    const [start, length] = extent(track);
+    seek(start + ((event.clientX - left) / width) * length);
   } else if (link && navigator.clipboard) {
     event.preventDefault();
     navigator.clipboard.writeText(link.href).then(() => link.classList.add("copied"));
@@ -88,7 +96,7 @@ element.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
   if (key === "Escape" && target.closest(".evidence")) choose(target.closest(".evidence"));
   else if (step && target.matches(".words button")) target[step > 0 ? "nextElementSibling" : "previousElementSibling"]?.focus();
-  else if (step && target.matches(".track")) seek(Math.max(0, player().currentTime + (step * target.ariaValueMax) / 40));
+  else if (step && target.matches(".track")) seek(Math.max(0, player().currentTime + (step * extent(target)[1]) / 40));
   else return;
   event.preventDefault();
 });
@@ -96,13 +104,24 @@ element.addEventListener("keydown", (event) => {
 // Media events do not bubble, so these capture.
 element.addEventListener("play", followPlayback, true);
 element.addEventListener("timeupdate", movePlayheads, true);
-element.addEventListener("error", ({ target }) => target.closest(".player")?.classList.add("failed"), true);
-element.addEventListener("loadstart", ({ target }) => target.closest(".player")?.classList.remove("failed"), true);
+element.addEventListener("error", ({ target }) => target === player() && explainFailure(target), true);
+element.addEventListener("loadstart", ({ target }) => target.parentElement.classList.remove("failed", "loaded"), true);
+element.addEventListener("loadedmetadata", ({ target }) => target.parentElement.classList.add("loaded"), true);
+
+async function explainFailure({ src, parentElement: frame }) {
+  const answer = await fetch(src, { headers: { Range: "bytes=0-0" } }).then((response) => response.json()).catch(() => ({}));
+  frame.querySelector(".notice").textContent = `The video cannot be played. ${answer.detail ?? ""}`;
+  frame.classList.add("failed");
+}
 
 watch("value", () => {
   if (!stored()) return history.replaceState(null, "", location.pathname);
+  // The same player may be reused: its file may be back, or it may be loaded already.
+  if (player().error) player().load();
+  player().parentElement.classList.toggle("loaded", player().readyState > 0);
   const linked = new URL(location).searchParams;
   const isLinked = linked.get("caption") === stored().closest("[data-caption]").dataset.caption;
+  if (!isLinked) setLink({ segment: 0 });
   choose(stored(), isLinked ? String(linked.get("word") - 1) : undefined);
   // A little later, since this tab may only now be coming into view.
   setTimeout(() => (innerWidth < 800 ? element.parentElement.closest(".column").scrollIntoView() : scrollTo(0, 0)), 50);

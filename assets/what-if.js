@@ -23,7 +23,7 @@ async function fill(place, part, query = "") {
   }
   place.ariaBusy = "false";
   if (!problem) return true;
-  place.querySelector(place.id === "comparison" ? ".side-by-side" : ".notice")?.remove();
+  place.querySelector(":scope > :is(.side-by-side, .evidence)")?.remove();
   all(":scope > p", place).forEach((old) => old.remove());
   place.prepend(Object.assign(document.createElement("p"), { className: "notice", role: "alert", textContent: problem }));
   return true;
@@ -70,6 +70,7 @@ function pinPlayhead(button) {
 }
 
 element.addEventListener("change", ({ target }) => {
+  if (!form()?.contains(target)) return;
   // A keyframe is dropped or pinned, never both.
   const twins = target.checked ? all('[type="checkbox"]').filter((box) => box !== target && box.value === target.value) : [];
   twins.forEach((box) => (box.checked = false));

@@ -10,6 +10,7 @@ from timeit import repeat
 import gradio as gr
 
 from app.exporting import export_data
+from app.jobs import Jobs
 from app.library import Library
 from app.pages.explore import PAGE_SIZE, ExploreTab
 from app.pages.inspect import InspectTab
@@ -53,7 +54,7 @@ def main() -> None:
         fill(workspace, captioner)
         with gr.Blocks(analytics_enabled=False) as page:
             inspect, explore = (
-                InspectTab(Library(workspace, captioner), page),
+                InspectTab(library := Library(workspace, captioner), Jobs(library), page),
                 ExploreTab(workspace, gr.Tab(render=False)),
             )
         quick: dict[str, Callable[[], object]] = {

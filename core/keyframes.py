@@ -51,10 +51,10 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     for candidate in survey.candidates:
         if candidate.glimpse.grey.std() > BLANK_CONTRAST:
             scenes.setdefault(bisect_right(cuts, candidate.time), []).append(candidate)
-    wanted = min(options.count, max(1, round(survey.duration / options.spacing)))
+    wanted = min(options.count, max(1, round((survey.duration - survey.start) / options.spacing)))
     shares = _share_out(wanted, {scene: len(candidates) for scene, candidates in scenes.items()})
     keyframes = [
-        keyframe_of(choose([scenes[scene][i] for i in part]), cuts, survey.duration)
+        keyframe_of(choose([scenes[scene][i] for i in part]), cuts, survey)
         for scene, share in shares.items()
         if share
         for part in np.array_split(np.arange(len(scenes[scene])), share)
@@ -62,8 +62,8 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     return Selection(cuts, tuple(keyframes))
 
 
-def keyframe_of(candidate: Candidate, cuts: tuple[float, ...], duration: float) -> Keyframe:
-    scene, borders = bisect_right(cuts, candidate.time), [0.0, *cuts, duration]
+def keyframe_of(candidate: Candidate, cuts: tuple[float, ...], survey: Survey) -> Keyframe:
+    scene, borders = bisect_right(cuts, candidate.time), [survey.start, *cuts, survey.duration]
     return Keyframe(candidate, scene, (borders[scene], borders[scene + 1]))
 
 
@@ -71,13 +71,13 @@ def local_medians(
     times: NDArray[np.float64], differences: NDArray[np.float32], frames: NDArray[np.intp]
 ) -> NDArray[np.float64]:
     """The level around each of the frames, above which a cut must rise by the threshold."""
-    reach = max(BASELINE_MIN_FRAMES, round(BASELINE_SECONDS * (len(times) - 1) / (times[-1] or 1)))
+    reach = max(BASELINE_MIN_FRAMES, round(BASELINE_SECONDS * (len(times) - 1) / (times[-1] - times[0] or 1)))
     return np.array([np.median(differences[max(0, frame - reach) : frame + reach + 1]) for frame in frames])
 
 
 def find_cuts(times: NDArray[np.float64], differences: NDArray[np.float32], threshold: float) -> tuple[float, ...]:
     """One time a transition: its highest peak above the local median, so that steady motion is no cut."""
-    high = np.flatnonzero(differences > threshold)
+    high = np.flatnonzero(differences[1:] > threshold) + 1  # a stretch may open with the cut that began it
     peaks: list[tuple[float, float]] = []
     for index, height in zip(high, (differences[high] - local_medians(times, differences, high)).tolist(), strict=True):
         if height <= threshold:

@@ -21,13 +21,20 @@ def cache_dir() -> Path:
     return Path(os.environ.get("EDGEVIDCAP_CACHE") or platformdirs.user_cache_dir("edgevidcap"))
 
 
+def feature_folder() -> Path:
+    """Training's features, as RECIPE/DIGEST.npz."""
+    return cache_dir() / "features"
+
+
 @contextmanager
-def written_atomically(path: Path) -> Iterator[Path]:
+def written_atomically(path: Path, scratch_folder: Path | None = None) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success, so a kill never leaves half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid4().hex}.partial{path.suffix}")
+    folder = scratch_folder or path.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    scratch = folder / f".{uuid4().hex}.partial{path.suffix}"
     try:
         yield scratch
+        path.parent.mkdir(parents=True, exist_ok=True)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

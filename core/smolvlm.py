@@ -39,7 +39,7 @@ def _evenly_spaced(video: Path) -> Image:
     """Packets are counted first, which needs no decoding, so that only these frames are ever held."""
     with VideoReader(video) as reader:
         count = reader.count_packets()
-    wanted, scale = [int((part + 0.5) * count / FRAMES) for part in range(FRAMES)], Scaler(SIDE, SIDE, "BICUBIC")
+    wanted, scale = [int((part + 0.5) * count / FRAMES) for part in range(FRAMES)], Scaler(SIDE, SIDE)
     pictures: list[Image] = []
     with VideoReader(video) as reader:
         for index, frame in enumerate(reader):

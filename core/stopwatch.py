@@ -10,4 +10,4 @@ class Stopwatch:
 
     def lap(self, stage: str) -> None:
         now = perf_counter()
-        self.stages[stage], self._mark = now - self._mark, now
+        self.stages[stage], self._mark = self.stages.get(stage, 0) + now - self._mark, now

@@ -1,6 +1,6 @@
 """A caption with all its evidence. Pages and exports read this alone, so a stored video opens with no inference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -56,8 +56,25 @@ class CandidateTrace:
 
 
 @dataclass(frozen=True)
+class Segment:
+    """A stretch of a video's timeline."""
+
+    start: float
+    end: float
+    caption: str = ""
+    still: bool = False  # nothing happens, so it was not described
+    low_confidence: bool = False
+    trace: "Trace | None" = None  # of its first part, if neighbours were merged; a summary leaves it out
+
+    def report(self) -> dict[str, Any]:
+        evidence = self.trace.report() if self.trace else {}
+        own = {name: value for name, value in vars(self).items() if name != "trace"}
+        return own | {name: evidence.get(name, []) for name in ("keyframes", "words")}
+
+
+@dataclass(frozen=True)
 class Trace:
-    duration: float
+    duration: float  # in a segment's trace, the time of its end
     aspect: float
     times: tuple[float, ...]
     differences: tuple[float, ...]  # each frame's difference from the one before
@@ -75,6 +92,22 @@ class Trace:
     span: tuple[float, float] | None = None  # the stretch described, if it was chosen
     candidates: tuple[CandidateTrace, ...] = ()  # the search's best, its winner first
     traced: CandidateTrace | None = None  # the sentence that `words` follow, if one was given
+    low_confidence: bool = False
+    segments: tuple[Segment, ...] = ()  # of a long video
+
+    @property
+    def start(self) -> float:
+        return self.times[0]
+
+    @property
+    def timeline(self) -> tuple[Segment, ...]:
+        """A short video is its own one segment."""
+        start, end = self.span or (self.start, self.duration)
+        return self.segments or (Segment(start, end, self.caption, False, self.low_confidence),)
+
+    def summary(self) -> "Trace":
+        """Without the segments' own traces."""
+        return replace(self, segments=tuple(replace(segment, trace=None) for segment in self.segments))
 
     @property
     def caption(self) -> str:
@@ -93,11 +126,14 @@ class Trace:
 
     def report(self) -> dict[str, Any]:
         """The public form, as `edgevidcap caption --json` prints it."""
-        start, end = self.span or (0.0, self.duration)
+        segments = [segment.report() for segment in self.timeline]
+        if not self.segments:
+            segments = [{name: segments[0][name] for name in ("start", "end", "caption")}]
         return {
             "duration": self.duration,
             "seconds": self.seconds,
             "caption": self.caption,
+            "low_confidence": self.low_confidence,
             "warnings": self.warnings,
             "curve": {"times": self.times, "differences": self.differences},
             "cuts": self.cuts,
@@ -105,7 +141,7 @@ class Trace:
             "channel_weights": self.channel_weights,
             "words": [vars(word) for word in self.words],
             "candidates": [vars(candidate) for candidate in self.candidates],
-            "segments": [{"start": start, "end": end, "caption": self.caption}],
+            "segments": segments,
             "stages": self.stages,
         }
 

@@ -50,7 +50,7 @@ class WhatIf(BaseModel):
         }
         for time in self.pin:
             nearest = min(survey.candidates, key=lambda candidate: abs(candidate.time - time))
-            kept[nearest.index] = keyframe_of(nearest, selected.cuts, survey.duration)
+            kept[nearest.index] = keyframe_of(nearest, selected.cuts, survey)
         if not kept and (self.drop or len(in_range) < len(survey.candidates)):
             raise UserError("That leaves no frame to describe. Widen the range, or drop fewer keyframes.")
         return Selection(selected.cuts, tuple(kept[index] for index in sorted(kept)))

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from core.errors import NotFoundError, UserError
 from core.trace import Trace
-from store import videos
+from store import segments, videos
 from store.workspace import Workspace
 
 SCORED_AT_ONCE = 500
@@ -44,8 +44,10 @@ def get(workspace: Workspace, caption_id: int | str) -> CaptionRecord:
 
 
 def newest(workspace: Workspace, containing: str, limit: int, offset: int = 0) -> list[CaptionRecord]:
-    """Those whose caption or file name contains the text."""
-    matching = "WHERE instr(lower(text || ' ' || name), lower(?)) ORDER BY captions.id DESC LIMIT ? OFFSET ?"
+    """Those whose caption, timeline or file name contains the text."""
+    matching = """WHERE instr(lower(text || ' ' || name), lower(?1)) OR EXISTS (
+                      SELECT 1 FROM segments WHERE caption_id = captions.id AND instr(segments.text, lower(?1)))
+                  ORDER BY captions.id DESC LIMIT ?2 OFFSET ?3"""
     return _select(workspace, matching, containing, limit, offset)
 
 
@@ -61,6 +63,7 @@ def raising_channel(
 
 
 def trace(workspace: Workspace, caption: CaptionRecord) -> Trace | None:
+    """A summary: the segments' own traces are kept apart."""
     with workspace.reading() as db:
         row = db.execute("SELECT json FROM traces WHERE caption_id = ?", [caption.id]).fetchone()
     return Trace.from_json(row[0]) if row else None
@@ -106,7 +109,8 @@ def insert(db: Database, video_id: int, system_digest: str, system_name: str, ma
         [system_digest, system_name, made if isinstance(made, str) else made.caption, sentinel, video_id],
     )
     if inserted.rowcount and isinstance(made, Trace):
-        db.execute("INSERT INTO traces VALUES (?, ?)", [inserted.lastrowid, made.to_json()])
+        db.execute("INSERT INTO traces VALUES (?, ?)", [inserted.lastrowid, made.summary().to_json()])
+        segments.insert(db, inserted.lastrowid or 0, made.segments)
         if made.channel_weights:
             db.execute("INSERT INTO channel_weights VALUES (?, ?)", [inserted.lastrowid, _packed(made.channel_weights)])
     query = "SELECT max(id) FROM captions WHERE video_id = ? AND checkpoint_digest = ?"

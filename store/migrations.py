@@ -10,6 +10,16 @@ migrations = Migrations("edgevidcap")
 _NOW = "(strftime('%Y-%m-%dT%H:%M:%SZ'))"
 
 
+def _index_text(db: Database, table: str) -> None:
+    index = f"INSERT INTO {table}_fts (rowid, text) VALUES (new.id, new.text);"
+    forget = f"INSERT INTO {table}_fts ({table}_fts, rowid, text) VALUES ('delete', old.id, old.text);"
+    db.execute(f"CREATE VIRTUAL TABLE {table}_fts USING fts5(text, content={table}, content_rowid=id, tokenize=porter)")
+    db.execute(f"INSERT INTO {table}_fts ({table}_fts) VALUES ('rebuild')")
+    db.execute(f"CREATE TRIGGER {table}_indexed AFTER INSERT ON {table} BEGIN {index} END")
+    db.execute(f"CREATE TRIGGER {table}_reindexed AFTER UPDATE OF text ON {table} BEGIN {forget} {index} END")
+    db.execute(f"CREATE TRIGGER {table}_forgotten AFTER DELETE ON {table} BEGIN {forget} END")
+
+
 @migrations()
 def m001_videos_captions_references_ratings(db: Database) -> None:
     # AUTOINCREMENT, so that a link or an open tab can never reach another row under an old id.
@@ -109,15 +119,7 @@ def m003_collections_runs_tags_search(db: Database) -> None:
                 UPDATE captions SET cider = NULL WHERE video_id = {row}.video_id AND cider IS NOT NULL; END"""
         )
     for table in ("captions", "reference_captions"):
-        index = f"INSERT INTO {table}_fts (rowid, text) VALUES (new.id, new.text);"
-        forget = f"INSERT INTO {table}_fts ({table}_fts, rowid, text) VALUES ('delete', old.id, old.text);"
-        db.execute(
-            f"CREATE VIRTUAL TABLE {table}_fts USING fts5(text, content={table}, content_rowid=id, tokenize=porter)"
-        )
-        db.execute(f"INSERT INTO {table}_fts ({table}_fts) VALUES ('rebuild')")
-        db.execute(f"CREATE TRIGGER {table}_indexed AFTER INSERT ON {table} BEGIN {index} END")
-        db.execute(f"CREATE TRIGGER {table}_reindexed AFTER UPDATE OF text ON {table} BEGIN {forget} {index} END")
-        db.execute(f"CREATE TRIGGER {table}_forgotten AFTER DELETE ON {table} BEGIN {forget} END")
+        _index_text(db, table)
 
 
 @migrations()
@@ -208,3 +210,18 @@ def m004_studies_accounts(db: Database) -> None:
         "CREATE UNIQUE INDEX one_current_an_item ON ratings (item_id, rater_key) WHERE current",
     ):
         db.execute(statement)
+
+
+@migrations()
+def m005_segments(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE segments (
+            id INTEGER PRIMARY KEY,
+            caption_id INTEGER NOT NULL REFERENCES captions ON DELETE CASCADE,
+            number INTEGER NOT NULL,
+            start REAL NOT NULL,
+            text TEXT NOT NULL,
+            trace TEXT NOT NULL,
+            UNIQUE (caption_id, number))"""
+    )
+    _index_text(db, "segments")

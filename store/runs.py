@@ -62,6 +62,7 @@ def begin(workspace: Workspace, collection_id: int, system: System) -> Run:
             raise UserError("The collection has no videos.")
         run_id = _resumable(db, collection_id, system, clips) or _create(db, collection_id, system, clips)
         db.execute("UPDATE runs SET cancelled = 0 WHERE id = ?", [run_id])
+        db.execute("UPDATE run_items SET error = NULL WHERE run_id = ?", [run_id])  # its files may be back
     return get(workspace, run_id)
 
 

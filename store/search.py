@@ -1,12 +1,12 @@
 """Finds, filters and sorts videos, each with one run's caption or else its newest."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
 
+from store.full_text import all_words
 from store.ratings import MEAN_RATINGS
 from store.workspace import Workspace
 
@@ -36,7 +36,9 @@ _CONDITIONS = {
     "videos": "videos.id IN (SELECT value FROM json_each(:videos))",
 }
 _MATCHES = {
-    "captions": "captions.id IN (SELECT rowid FROM captions_fts WHERE captions_fts MATCH :words)",
+    "captions": """captions.id IN (SELECT rowid FROM captions_fts WHERE captions_fts MATCH :words
+        UNION SELECT caption_id FROM segments_fts JOIN segments ON id = segments_fts.rowid
+        WHERE segments_fts MATCH :words)""",
     "references": """videos.id IN (SELECT video_id FROM reference_captions_fts
         JOIN reference_captions ON id = reference_captions_fts.rowid WHERE reference_captions_fts MATCH :words)""",
     "names": "instr(lower(coalesce(members.name, videos.name)), lower(:text))",
@@ -81,9 +83,7 @@ def search(workspace: Workspace, filters: Filters, limit: int, offset: int = 0) 
         conditions.append(
             f"({' OR '.join(sql for place, sql in _MATCHES.items() if filters.within in ('all', place))})"
         )
-    # Each word is quoted, so that nothing typed is read as query syntax.
-    words = " ".join(f'"{word}"' for word in re.findall(r"\w+", text)) or '""'
-    values = filters.model_dump() | {"text": text, "words": words, "videos": json.dumps(filters.videos)}
+    values = filters.model_dump() | {"text": text, "words": all_words(text), "videos": json.dumps(filters.videos)}
     shown = "run_items.caption_id" if filters.run else "(SELECT max(id) FROM captions WHERE video_id = videos.id)"
     query = f"""
         SELECT videos.id, coalesce(members.name, videos.name) AS name, captions.id, text, checkpoint_name,

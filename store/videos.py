@@ -1,5 +1,6 @@
 """Videos, stored once per content."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlite_utils import Database
@@ -23,6 +24,19 @@ def get(workspace: Workspace, video_id: int) -> Video:
     return Video(*row)
 
 
+def every(workspace: Workspace) -> list[Video]:
+    with workspace.reading() as db:
+        return [Video(*row) for row in db.execute("SELECT id, name, digest FROM videos")]
+
+
+def remove_unlisted(workspace: Workspace, digests: Iterable[str]) -> None:
+    """Files that were kept for rows which could not be written after all."""
+    with workspace.reading() as db:
+        for digest in digests:
+            if not db.execute("SELECT 1 FROM videos WHERE digest = ?", [digest]).fetchone():
+                workspace.media.remove(digest)
+
+
 def ensure(db: Database, digest: str, name: str) -> int:
     """The id of the video with this content, which keeps the name that it first came with."""
     db.execute(
@@ -41,3 +55,6 @@ def delete(workspace: Workspace, video: Video) -> None:
             raise UserError(f"This video is in the open study {study[0]!r}. Close the study first.")
         db.execute("DELETE FROM videos WHERE id = ?", [video.id])
     workspace.media.remove(video.digest)
+    with workspace.reading() as db:
+        db.execute("PRAGMA busy_timeout = 1000")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log has copies of its keyframes

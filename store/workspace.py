@@ -18,8 +18,9 @@ LOCK_TIMEOUT_SECONDS = 30
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
+        folder = folder.resolve()
         self.database = folder / DATABASE
-        self.media = Media(folder / "media")
+        self.media = Media(folder)
         self._one_writer = Lock()  # a fair queue for threads; SQLite's own waiting polls, and can starve one
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -39,6 +40,7 @@ class Workspace:
         try:
             with Database(sqlite3.connect(self.database, LOCK_TIMEOUT_SECONDS), execute_plugins=False) as db:
                 db.execute("PRAGMA foreign_keys = ON")
+                db.execute("PRAGMA secure_delete = ON")  # traces hold pictures
                 yield db
         except sqlite3.DatabaseError as error:
             raise UserError(f"The workspace's database cannot be used: {error}.") from error

@@ -8,8 +8,10 @@ from core.features.extract import VideoFeatures
 from core.features.layout import REGIONS
 from core.features.motion import FLOW_SIDE, FLOW_STEPS
 from core.features.vggish import VGGish
+from core.limits import limits
 from store.workspace import Workspace
-from tests.clips import SAMPLES
+from tests.awkward import write_awkward
+from tests.clips import SAMPLES, sample_frames, texture, write_video
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -40,6 +42,35 @@ def vggish_weights(tmp_path_factory):
     torch.save(network.state_dict(), path)
     yield path
     path.unlink()  # 290 MB
+
+
+@pytest.fixture
+def set_limit(monkeypatch):
+    def set_one(name, value):
+        monkeypatch.setenv(f"EDGEVIDCAP_MAX_{name}", value)
+        limits.cache_clear()
+
+    yield set_one
+    limits.cache_clear()
+
+
+@pytest.fixture(scope="session")
+def long_video(tmp_path_factory):
+    """50 s: still, then the dog from 10 s, still from 20 s, and the bikes from 35 to 45 s."""
+    frames = []
+    for name, still_seconds in (("dog", 10), ("bikes", 15)):
+        frames += [texture(0, 320, 180)] * 5 * still_seconds + sample_frames(name, 50, 5)
+    return write_video(tmp_path_factory.mktemp("long") / "long.mp4", frames + [texture(0, 320, 180)] * 25, rate=5)
+
+
+@pytest.fixture(scope="session")
+def long_trace(captioner, long_video):
+    return captioner.caption(long_video)
+
+
+@pytest.fixture(scope="session")
+def awkward(tmp_path_factory):
+    return write_awkward(tmp_path_factory.mktemp("awkward"))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import gradio as gr
 from app.pages.common import Updates, errors_as_toasts, heading, scripted_html
 from app.views import markup, plots, series
 from core.trace import Trace
-from store import captions
+from store import captions, segments
 from store.captions import CaptionRecord
 from store.workspace import Workspace
 
@@ -25,19 +25,34 @@ class ChannelsPanel:
                 self._plot = gr.Plot(show_label=False, container=False, elem_id="channels")
             with gr.Column(min_width=300):
                 self.videos = scripted_html("", "buttons.js", "channels.js", elem_id="channel-videos")
-        self.outputs: list[gr.components.Component] = [self._plot, self.videos]
-        self.videos.select(self._choose, opened, self.videos, show_progress="hidden", trigger_mode="always_last")
+        self._segment = gr.Number(0, precision=0, visible=False)  # 0 is the whole video
+        self.outputs: list[gr.components.Component] = [self._plot, self.videos, self._segment]
+        self.videos.select(
+            self._choose, [opened, self._segment], self.videos, show_progress="hidden", trigger_mode="always_last"
+        )
 
-    def show(self, caption: CaptionRecord, trace: Trace | None) -> Updates:
+    def show(self, caption: CaptionRecord, trace: Trace | None, segment: int = 0) -> Updates:
         if not trace or not trace.channel_weights:
-            return {self._plot: None, self.videos: ""}
+            return {self._plot: None, self.videos: "", self._segment: segment}
         furthest, _ = series.moved_channels(trace)[0]
-        return {self._plot: plots.channel_plot(trace), self.videos: self._listed(caption, trace, furthest)}
+        return {
+            self._plot: plots.channel_plot(trace),
+            self.videos: self._listed(caption, trace, furthest),
+            self._segment: segment,
+        }
 
-    def _choose(self, caption_id: int, click: gr.EventData) -> str:
-        with errors_as_toasts():
-            caption = captions.get(self._workspace, caption_id)
-            return self._listed(caption, captions.required_trace(self._workspace, caption), int(click.channel))
+    def show_segment(self, caption_id: int, chosen: gr.EventData) -> Updates:
+        return self.show(*self._look_up(caption_id, int(chosen.segment)), int(chosen.segment))
+
+    def _choose(self, caption_id: int, segment: int, click: gr.EventData) -> str:
+        return self._listed(*self._look_up(caption_id, segment), int(click.channel))
+
+    @errors_as_toasts()
+    def _look_up(self, caption_id: int, segment: int) -> tuple[CaptionRecord, Trace]:
+        caption = captions.get(self._workspace, caption_id)
+        if segment:
+            return caption, segments.trace(self._workspace, caption.id, segment)
+        return caption, captions.required_trace(self._workspace, caption)
 
     def _listed(self, caption: CaptionRecord, trace: Trace, channel: int) -> str:
         raising = captions.raising_channel(self._workspace, caption.checkpoint_digest, channel, VIDEOS_SHOWN)

@@ -80,6 +80,8 @@ class DatasetsTab:
             for path in filter(None, texts):
                 message = message.replace(str(path), path.name)  # not the upload's place on the server
             return {self._report: markup.problem(message)} | self._show()
+        for upload in filter(None, [*(videos or []), *(folder or []), references, predictions]):
+            Path(upload).unlink(missing_ok=True)
         return (
             {self._report: markup.import_report(report.done, report.problems)}
             | dict.fromkeys(self._files)

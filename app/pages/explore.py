@@ -7,7 +7,7 @@ import gradio as gr
 from app.pages.common import Updates, scripted_html
 from app.scoring import scored_search
 from app.views import markup
-from store import collections, references, runs, tags
+from store import collections, references, runs, segments, tags
 from store.search import Filters
 from store.workspace import Workspace
 
@@ -48,5 +48,7 @@ class ExploreTab:
         if offset and not hits:  # the last page emptied meanwhile
             return self.page(filters, 0)
         texts = references.of_videos(self._workspace, (hit.video_id for hit in hits))
-        gallery = markup.gallery(hits, texts, total, offset, PAGE_SIZE)
+        searched = filters.text.strip() if filters.within in ("all", "captions") else ""
+        found = segments.first_matches(self._workspace, (hit.caption_id for hit in hits), searched)
+        gallery = markup.gallery(hits, texts, found, total, offset, PAGE_SIZE)
         return {self.filters: filters.model_dump_json(), self._offset: offset, self.gallery: gallery}

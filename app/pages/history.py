@@ -4,7 +4,7 @@ import gradio as gr
 
 from app.pages.common import Updates, clickable_html
 from app.views import markup
-from store import captions
+from store import captions, segments
 from store.workspace import Workspace
 
 PAGE_SIZE = 8
@@ -17,7 +17,7 @@ class HistoryPanel:
         self._search = gr.Textbox(label="Search", placeholder="Search names and captions", max_lines=1, container=False)
         self.list = clickable_html(elem_id="history")
         self.outputs = [self._search, self.list]
-        self._search.input(self._page, self._search, self.list, show_progress="hidden", trigger_mode="always_last")
+        self._search.change(self._page, self._search, self.list, show_progress="hidden", trigger_mode="always_last")
         self.list.submit(self._turn, self._search, self.list, show_progress="hidden")
 
     def show(self) -> Updates:
@@ -30,4 +30,5 @@ class HistoryPanel:
         records = captions.newest(self._workspace, search.strip(), PAGE_SIZE + 1, offset)
         previous = max(0, offset - PAGE_SIZE) if offset else None
         following = offset + PAGE_SIZE if len(records) > PAGE_SIZE else None
-        return markup.history(records[:PAGE_SIZE], bool(search.strip()), previous, following)
+        found = segments.first_matches(self._workspace, (record.id for record in records), search.strip())
+        return markup.history(records[:PAGE_SIZE], found, bool(search.strip()), previous, following)

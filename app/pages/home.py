@@ -5,6 +5,7 @@ import json
 import gradio as gr
 
 from app.api import add_api
+from app.jobs import Jobs
 from app.library import Library
 from app.pages.common import Updates
 from app.pages.compare import CompareTab
@@ -21,11 +22,11 @@ from store.search import Filters
 UPLOAD_CACHE_SECONDS = 3600
 
 
-def home_page(library: Library, runner: Runner) -> gr.Blocks:
+def home_page(library: Library, jobs: Jobs, runner: Runner) -> gr.Blocks:
     cache = (UPLOAD_CACHE_SECONDS, UPLOAD_CACHE_SECONDS)
     with gr.Blocks(title="EdgeVidCap", fill_width=True, analytics_enabled=False, delete_cache=cache) as page:
         with gr.Column(elem_id="layout"):
-            _Home(library, runner, page)
+            _Home(library, jobs, runner, page)
         for event in page.fns.values():
             event.api_visibility = "private"  # the page's handlers are no interface for programs
         add_api(library)
@@ -37,14 +38,14 @@ def _logged_in(request: gr.Request) -> str:
 
 
 class _Home:
-    def __init__(self, library: Library, runner: Runner, page: gr.Blocks) -> None:
+    def __init__(self, library: Library, jobs: Jobs, runner: Runner, page: gr.Blocks) -> None:
         self._workspace = workspace = library.workspace
         gr.HTML("<h1>EdgeVidCap</h1>", apply_default_css=False, elem_id="title")
         account = gr.HTML(apply_default_css=False, elem_id="account")
         page.load(_logged_in, None, account, show_progress="hidden")
         with gr.Tabs(elem_id="tabs") as self._tabs:
             with gr.Tab("Inspect", id="inspect"):
-                self._inspect = inspect = InspectTab(library, page)
+                self._inspect = inspect = InspectTab(library, jobs, page)
             with gr.Tab("Data sets") as tab:
                 DatasetsTab(workspace, runner, tab)
             with gr.Tab("Explore", id="explore") as tab:
@@ -60,7 +61,7 @@ class _Home:
         compare.result.click(self._to_clips, None, [self._tabs, *explore.outputs], show_progress="hidden")
 
     def _open(self, rater: str, click: gr.EventData) -> Updates:
-        opened = self._inspect.open_video(int(click.video), int(click.caption or 0), rater)
+        opened = self._inspect.open_video(int(click.video), int(click.caption or 0), rater, int(click.segment))
         stepper = markup.stepper(int(click.position), int(click.total))
         return opened | {self._tabs: gr.Tabs(selected="inspect"), self._inspect.stepper: stepper}
 

@@ -1,12 +1,15 @@
 """The first tab: bring a video on the left; its caption, evidence, references and ratings on the right."""
 
 import base64
+import html
 from collections.abc import Callable
+from concurrent.futures import wait
 from datetime import datetime
 from pathlib import Path
 
 import gradio as gr
 
+from app.jobs import Job, Jobs
 from app.library import Library
 from app.pages.channels import ChannelsPanel
 from app.pages.common import Updates, clickable_html, errors_as_toasts, scripted_html
@@ -21,14 +24,16 @@ from store import captions, videos
 from store.captions import CaptionRecord
 
 SAMPLES = {path.stem: path for path in sorted((ASSETS / "samples").glob("*.mp4"))}
+QUICK_SECONDS = 1.5  # a caption that takes longer is shown with its progress
+INTERRUPTED = "The server stopped while it was captioning a video, and kept nothing of it. Upload it again."
 CONFIRM_DELETE = (
     "(...values) => confirm('Delete this video, with its captions, references and ratings?') ? values : [null]"
 )
 
 
 class InspectTab:
-    def __init__(self, library: Library, page: gr.Blocks) -> None:
-        self._library = library
+    def __init__(self, library: Library, jobs: Jobs, page: gr.Blocks) -> None:
+        self._library, self._jobs = library, jobs
         # Held by the browser, not in gr.State, so that an open tab still works after the server restarts.
         self._opened = gr.Number(None, precision=0, visible=False)
         with gr.Row(elem_id="inspect"):
@@ -38,7 +43,9 @@ class InspectTab:
             with gr.Column(min_width=320):
                 self.stepper = scripted_html("", "buttons.js", "stepper.js", elem_id="stepper")
                 self._problem = gr.HTML(elem_id="problem", apply_default_css=False)
-                self._inspector = scripted_html(markup.welcome(), "inspector.js", "what-if.js", elem_id="inspector")
+                self._working = scripted_html("", "working.js", elem_id="working")
+                scripts = ("inspector.js", "what-if.js", "timeline.js")
+                self._inspector = scripted_html(markup.welcome(), *scripts, elem_id="inspector")
                 with gr.Column(elem_id="details"):
                     self._build_details()
         self._connect(page)
@@ -65,7 +72,7 @@ class InspectTab:
     def _build_details(self) -> None:
         with gr.Column(elem_classes="card", elem_id="sasm"):
             self._channels = ChannelsPanel(self._library.workspace, self._opened)
-        with gr.Row():
+        with gr.Row(elem_id="judging"):
             with gr.Column(scale=2, elem_classes="card"):
                 self._references = ReferencesPanel(self._library.workspace, self._opened)
             with gr.Column(scale=3, elem_classes="card"):
@@ -80,6 +87,7 @@ class InspectTab:
             *(self._opened, self._problem, self._inspector, self._upload, self._camera),
             *self._channels.outputs,
             self.stepper,
+            self._working,
             *history.outputs,
             *self._tags.outputs,
             *self._references.outputs,
@@ -94,27 +102,58 @@ class InspectTab:
             (self._inspector.click, self._recaption, [self._opened]),
         ):
             event(handler, [*inputs, rater], outputs, show_progress="minimal", show_progress_on=self._inspector)
+        self._working.submit(
+            self._collect, [self._opened, rater], outputs, show_progress="hidden", trigger_mode="multiple"
+        )
+        channels = self._channels
+        self._inspector.select(
+            channels.show_segment, self._opened, channels.outputs, show_progress="hidden", trigger_mode="always_last"
+        )
         self._delete.click(self._remove, self._opened, outputs, js=CONFIRM_DELETE, show_progress="hidden")
         page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
 
     def _add_upload(self, upload: str, rater: str) -> Updates:
-        return self._add(Path(upload), Path(upload).name, rater) | {self._upload: None}
+        return self._add(lambda: self._library.take(upload), Path(upload).name, rater) | {self._upload: None}
 
     def _add_recording(self, recording: str, rater: str) -> Updates:
-        return self._add(Path(recording), f"Recording {datetime.now():%Y-%m-%d %H:%M}", rater) | {self._camera: None}
+        name = f"Recording {datetime.now():%Y-%m-%d %H:%M}"
+        return self._add(lambda: self._library.take(recording), name, rater) | {self._camera: None}
 
     def _add_sample(self, rater: str, click: gr.EventData) -> Updates:
-        return self._add(SAMPLES[click.sample], SAMPLES[click.sample].name, rater)
+        return self._add(lambda: SAMPLES[click.sample], SAMPLES[click.sample].name, rater)
 
-    def _add(self, video: Path, name: str, rater: str) -> Updates:
-        opened = self._open(lambda: self._library.add(video, name), rater, f"{name} was not added. ")
-        return opened | self._history.show()
+    def _add(self, file: Callable[[], Path], name: str, rater: str) -> Updates:
+        try:
+            job = self._jobs.start(file(), name)
+        except UserError as error:
+            return {self._problem: markup.problem(str(error))}
+        if wait([job.result], QUICK_SECONDS).done:
+            return self._finish(job, rater)
+        return self._close() | {self._problem: "", self._working: f'<i data-started="{job.id}"></i>'}
 
-    def open_video(self, video_id: int, caption_id: int | None, rater: str) -> Updates:
+    def _collect(self, opened: int | None, rater: str, over: gr.EventData) -> Updates:
+        if not (job := self._jobs.find(over.job)):
+            return {self._problem: markup.problem(INTERRUPTED)}
+        if opened is None or job.result.exception():
+            return self._finish(job, rater)
+        gr.Success(html.escape(f"{job.name} is captioned. It is under Your videos."))  # the video being read stays open
+        return self._history.show()
+
+    def _finish(self, job: Job, rater: str) -> Updates:
+        return self._open(job.result.result, rater, f"{job.name} was not added. ") | self._history.show()
+
+    def _close(self) -> Updates:
+        return {self._opened: None, self._inspector: markup.welcome(), self.stepper: ""}
+
+    def open_video(self, video_id: int, caption_id: int | None, rater: str, segment: int = 0) -> Updates:
         """At that caption, or else at this checkpoint's."""
         if caption_id:
-            return self._open_stored(str(caption_id), rater)
-        return self._open(lambda: self._library.caption_stored(videos.get(self._library.workspace, video_id)), rater)
+            return self._open_stored(str(caption_id), rater, segment)
+        with errors_as_toasts():
+            video = videos.get(self._library.workspace, video_id)
+        if known := self._library.current_caption(video):
+            return self._open(lambda: known, rater)
+        return self._add(lambda: self._library.workspace.media.required_original(video.digest), video.name, rater)
 
     def _recaption(self, caption_id: int, rater: str) -> Updates:
         with errors_as_toasts():
@@ -128,20 +167,20 @@ class InspectTab:
             workspace = self._library.workspace
             self._library.delete(videos.get(workspace, captions.get(workspace, caption_id).video_id))
         gr.Success("The video is deleted.", duration=3)
-        return {self._opened: None, self._inspector: markup.welcome(), self.stepper: ""} | self._history.show()
+        return self._close() | self._history.show()
 
     def _reopen(self, rater: str, click: gr.EventData) -> Updates:
-        return self._open_stored(click.caption, rater)
+        return self._open_stored(click.caption, rater, int(click.segment))
 
     def _arrive(self, rater: str, request: gr.Request) -> Updates:
         linked, rater = request.query_params.get("caption", ""), request.username or rater
         opened = self._open_stored(linked, rater) if linked else {}
         return opened | self._history.show() | {self.rater: gr.Textbox(rater, interactive=not request.username)}
 
-    def _open_stored(self, caption_id: str, rater: str) -> Updates:
-        return self._open(lambda: captions.get(self._library.workspace, caption_id), rater)
+    def _open_stored(self, caption_id: str, rater: str, segment: int = 0) -> Updates:
+        return self._open(lambda: captions.get(self._library.workspace, caption_id), rater, segment=segment)
 
-    def _open(self, find: Callable[[], CaptionRecord], rater: str, on_refusal: str = "") -> Updates:
+    def _open(self, find: Callable[[], CaptionRecord], rater: str, on_refusal: str = "", segment: int = 0) -> Updates:
         try:
             caption = find()
             trace = captions.trace(self._library.workspace, caption)
@@ -151,7 +190,7 @@ class InspectTab:
             self._opened: caption.id,
             self._problem: "",
             self.stepper: "",
-            self._inspector: markup.inspector(caption, trace, self._library.is_current(caption)),
+            self._inspector: markup.inspector(caption, trace, self._library.is_current(caption), segment),
             **self._channels.show(caption, trace),
             **self._references.show(caption),
             **self._tags.show(caption),

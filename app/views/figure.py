@@ -40,7 +40,12 @@ def _draw_curve(axes: Axes, trace: Trace) -> None:
         axes.axvspan(start, end, color=GREY, alpha=0.3, linewidth=0)
     axes.vlines(trace.cuts, 0, 1, GREY, "dotted", label="Cut")
     axes.scatter(*series.keyframe_points(trace), color=ORANGE, zorder=3, label="Keyframe")
-    axes.set(title="Difference from the previous frame", xlabel="Seconds", xlim=(0, trace.duration), ylim=(-0.05, 1.25))
+    axes.set(
+        title="Difference from the previous frame",
+        xlabel="Seconds",
+        xlim=(trace.start, trace.duration),
+        ylim=(-0.05, 1.25),
+    )
     axes.legend(loc="upper right", ncols=3, frameon=False)
 
 

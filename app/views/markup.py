@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
+from uuid import uuid4
 
 from app.scoring import ComparedRuns
 from app.views import series
@@ -18,19 +19,26 @@ from store.captions import CaptionRecord
 from store.collections import Collection
 from store.runs import Run, System
 from store.search import Filters, Hit
+from store.segments import Match
 
 TEMPLATES.globals.update(series=series, REGIONS=REGIONS, beside_nearest=beside_nearest)
 
 
-def inspector(caption: CaptionRecord, trace: Trace | None, is_current: bool) -> str:
+def inspector(caption: CaptionRecord, trace: Trace | None, is_current: bool, opened_segment: int = 0) -> str:
     """`is_current`: the checkpoint that made the trace is loaded, so it can be varied."""
     return render(
         "inspector" if trace else "untraced",
         caption=caption,
         trace=trace,
         is_current=is_current,
+        opened_segment=opened_segment,
+        opening=uuid4().hex,  # so that opening the same caption again resets the page
         max_keyframes=MAX_KEYFRAMES,
     )
+
+
+def segment(caption: CaptionRecord, whole: Trace, number: int, trace: Trace) -> str:
+    return render("segment", caption=caption, segment=whole.segments[number - 1], number=number, trace=trace)
 
 
 def comparison(caption: CaptionRecord, original: Trace, changed: Trace, changes: WhatIf) -> str:
@@ -55,9 +63,15 @@ def ratings(given: Sequence[Rating]) -> str:
     return render("ratings", ratings=given)
 
 
-def history(records: Sequence[CaptionRecord], searching: bool, previous: int | None, following: int | None) -> str:
+def history(
+    records: Sequence[CaptionRecord],
+    found: Mapping[int, Match],
+    searching: bool,
+    previous: int | None,
+    following: int | None,
+) -> str:
     """`previous` and `following` are the offsets of the neighbouring pages."""
-    return render("history", records=records, searching=searching, previous=previous, following=following)
+    return render("history", records=records, found=found, searching=searching, previous=previous, following=following)
 
 
 def tags(offered: Mapping[str, bool]) -> str:
@@ -89,8 +103,12 @@ def filters(chosen: Filters, listed: Sequence[Collection], runs: Sequence[Run], 
     return render("filters", filters=chosen, collections=names, runs=labels, tags=used_tags)
 
 
-def gallery(hits: Sequence[Hit], texts: Mapping[int, list[str]], total: int, offset: int, size: int) -> str:
-    return render("gallery", hits=hits, references=texts, total=total, offset=offset, size=size, corpus=CORPUS)
+def gallery(
+    hits: Sequence[Hit], texts: Mapping[int, list[str]], found: Mapping[int, Match], total: int, offset: int, size: int
+) -> str:
+    return render(
+        "gallery", hits=hits, references=texts, found=found, total=total, offset=offset, size=size, corpus=CORPUS
+    )
 
 
 def compared(result: ComparedRuns) -> str:

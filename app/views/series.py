@@ -47,7 +47,7 @@ def moved_channels(trace: Trace) -> list[tuple[int, float]]:
 
 
 def scenes(trace: Trace) -> list[tuple[float, float]]:
-    return list(pairwise([0.0, *trace.cuts, trace.duration]))
+    return list(pairwise([trace.start, *trace.cuts, trace.duration]))
 
 
 def left_out(trace: Trace) -> list[tuple[float, float]]:

@@ -8,9 +8,9 @@ import charset_normalizer
 from core.datasets.json_captions import parse_json
 from core.datasets.table_captions import parse_table
 from core.errors import UserError
+from core.limits import limits, past_limit
 from core.text import split_words
 
-MAX_BYTES = 500 * 2**20
 _REMARK = re.compile(r"^(// |```).*", re.MULTILINE)  # left by editors and chats
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell padding and half an emoji
 
@@ -34,8 +34,8 @@ def read_captions(path: Path) -> dict[str, list[str]]:
 
 
 def _read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
+    if path.stat().st_size > 2**20 * limits().captions_megabytes:
+        raise ValueError(f"it is larger than {past_limit('captions_megabytes')}")
     text = charset_normalizer.from_path(path, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None or "\0" in str(text):
         raise ValueError("it is not text; save it as CSV, TSV or JSON")

@@ -19,7 +19,7 @@ SILENCE = 1e-4  # a few steps of 16-bit sound
 
 def listen(path: Path, survey: Survey, times: Sequence[float], vggish: Embedder) -> NDArray[np.float32]:
     """(keyframes, 128): the mean embedding of the sound nearest to each of the times; zero where it is silent."""
-    borders = [0, *((earlier + later) / 2 for earlier, later in pairwise(times)), survey.duration]
+    borders = [survey.start, *((earlier + later) / 2 for earlier, later in pairwise(times)), survey.duration]
     starts = [_patch_starts(start, end) for start, end in pairwise(borders)]
     owners = np.repeat(range(len(times)), list(map(len, starts)))
     patches = read_sound(path, survey.clock_start + np.concatenate(starts), PATCH_SAMPLES, SAMPLE_RATE)

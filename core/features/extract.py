@@ -51,12 +51,12 @@ class Footage:
 
     def __init__(self) -> None:
         self.embeddings: dict[int, NDArray[np.float32]] = {}  # by frame number
-        self._whole: Survey | None = None
+        self.whole: Survey | None = None
         self._closer: tuple[Wanted, Survey] | None = None
 
     def survey(self, path: Path, pooling: Pooling) -> Survey:
-        self._whole = self._whole or survey_video(path, pooling)
-        return self._whole
+        self.whole = self.whole or survey_video(path, pooling)
+        return self.whole
 
     def closer_survey(self, path: Path, pooling: Pooling, wanted: Wanted) -> Survey:
         """A long video's survey kept too few frames of any one stretch, so it is decoded again."""

@@ -18,12 +18,12 @@ def load_pretrained(class_name: str, model: str, files: Sequence[str] = MODEL_FI
     """One of transformers' classes. Imported late: captioning with a converted backbone never needs it."""
     import transformers
 
-    folder = _download(model, files)
+    folder = download(model, files)
     transformers.logging.set_verbosity_error()  # loading one tower would list all the other's weights as unexpected
     return getattr(transformers, class_name).from_pretrained(folder, **options)
 
 
-def _download(model: str, files: Sequence[str]) -> str:
+def download(model: str, files: Sequence[str]) -> str:
     import huggingface_hub as hub
 
     try:

@@ -51,7 +51,7 @@ class OpenVinoEmbedder:
             as_convolution = _lacks_vnni()
         recipe = f"{SIGLIP} {build.args} {as_convolution} {ov.__version__}".encode() + ranges.read_bytes()
         graph = cache_dir() / "backbone" / f"{hashlib.sha256(recipe).hexdigest()[:16]}.xml"
-        if not graph.exists():
+        if not (graph.exists() and graph.with_suffix(".bin").exists()):
             from core.features import int8
 
             log.info("Preparing SigLIP for this CPU. This happens once.")

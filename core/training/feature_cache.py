@@ -14,7 +14,7 @@ from core.errors import VideoError
 from core.features.extract import Extractor, FeatureOptions, VideoFeatures
 from core.features.runtime import FRAME_RANGES
 from core.features.vggish import weights_file
-from core.paths import cache_dir, file_digest, written_atomically
+from core.paths import feature_folder, file_digest, written_atomically
 
 RECIPE = 2  # raise whenever the same file and options would give other features
 
@@ -27,7 +27,7 @@ class FeatureCache:
         self._device = device
         weights = [FRAME_RANGES, *([weights_file(options.vggish)] if options.vggish else [])]
         recipe = hashlib.sha256(f"{RECIPE} {options} {list(map(file_digest, weights))}".encode()).hexdigest()
-        self._folder = cache_dir() / "features" / recipe[:16]
+        self._folder = feature_folder() / recipe[:16]
 
     def load(self, digests: Mapping[Path, str]) -> dict[Path, VideoFeatures]:
         """Features of the videos that have any; unreadable and blank ones are reported and left out."""

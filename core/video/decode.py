@@ -3,87 +3,98 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self, TypeAlias
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from core.errors import VideoError
+from core.video import container
 from core.video.hdr import to_standard_range
 
+Packet: TypeAlias = "av.Packet[Any]"
 Image = NDArray[np.uint8]
 
-# Real containers only: FFmpeg's playlist formats would open whichever file or URL their text names.
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,m4v,mpegvideo,mxf,dv,ivf,yuv4mpegpipe"
-MAX_PIXELS = 8192 * 4352
-MAX_SECONDS = 4 * 3600
 ASSUMED_RATE = 25
 MISSING_SECONDS_TOLERATED = 0.5
+CLOCK_RESTART_SECONDS = 0.5  # a step back of less is a stray timestamp
+CLOCK_JUMP_SECONDS = 10  # as in FFmpeg
+SPARE_THREADS = 2  # frames wait for one another, so more threads than cores keep the cores busy
+MAX_THREADS = 16
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """What makes the stored picture upright: an exchange of its axes, then a direction along each."""
+
+    transposed: bool = False
+    across: int = 1
+    down: int = 1
+
+    @classmethod
+    def of(cls, picture: av.VideoFrame) -> Self:
+        if (matrix := picture.side_data.get("DISPLAYMATRIX")) is None:
+            return cls()
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        transposed = abs(b) > abs(a)
+        return cls(transposed, *(-1 if factor < 0 else 1 for factor in ((c, b) if transposed else (a, d))))
+
+    @property
+    def mirrored(self) -> bool:
+        return self.transposed == (self.across == self.down)
+
+    def upright(self, image: Image) -> Image:
+        return np.ascontiguousarray((image.swapaxes(0, 1) if self.transposed else image)[:: self.down, :: self.across])
 
 
 @dataclass(frozen=True)
 class Frame:
     time: float  # seconds from the first frame shown
     picture: av.VideoFrame
-
-    @property
-    def quarter_turns(self) -> int:
-        """Anticlockwise turns that make the stored picture upright."""
-        return round(self.picture.rotation / 90) % 4
+    orientation: Orientation
 
 
 class Scaler:
     """Makes upright RGB images of one size, keeping FFmpeg's scaling context between frames."""
 
-    def __init__(self, width: int, height: int, interpolation: str = "AREA") -> None:
+    def __init__(self, width: int, height: int, interpolation: str | None = None) -> None:
         self._size = (width, height)
         self._interpolation = interpolation
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: Frame) -> Image:
-        width, height = self._size[::-1] if frame.quarter_turns % 2 else self._size
-        scaled = self._reformatter.reformat(
-            frame.picture, width, height, "rgb24", interpolation=self._interpolation, threads=1
-        )
-        upright = np.ascontiguousarray(np.rot90(scaled.to_ndarray(), frame.quarter_turns), np.uint8)
+        width, height = self._size[::-1] if frame.orientation.transposed else self._size
+        # Far below the original size, averaging looks the same as bicubic and takes half the time.
+        method = self._interpolation or ("AREA" if frame.picture.height > 2 * height else "BICUBIC")
+        scaled = self._reformatter.reformat(frame.picture, width, height, "rgb24", interpolation=method, threads=1)
+        upright = frame.orientation.upright(np.asarray(scaled.to_ndarray(), np.uint8))
         return to_standard_range(upright, frame.picture.color_trc)
-
-
-def open_container(path: Path) -> av.container.InputContainer:
-    try:
-        if path.is_dir():
-            raise VideoError("This is a folder, not a video file.")
-        if path.stat().st_size == 0:
-            raise VideoError("The file is empty.")
-        # An absolute path, so that a name such as "http:clip.mp4" is not taken for a URL.
-        return av.open(str(path.absolute()), "r", options={"format_whitelist": CONTAINERS}, metadata_errors="ignore")
-    except (FileNotFoundError, PermissionError) as error:
-        raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
-    except av.FFmpegError as error:
-        raise VideoError(
-            "This is not a video file, or its index is missing because a recording or download was interrupted."
-        ) from error
 
 
 class VideoReader:
     """Iterates over a file's frames. `duration`, `aspect` and `warnings` are final once it is exhausted."""
 
     def __init__(self, path: Path) -> None:
-        self.container = open_container(path)
+        self.container = container.open_container(path)
         self.duration = 0.0
         self.aspect = 1.0  # width over height, as displayed
         self.clock_start = 0.0  # the file's own clock at the first frame
         self._damaged_packets = 0
+        self._bytes_read = 0
         try:
-            self.stream = self._moving_picture()
+            self.stream = container.moving_picture(self.container)
         except VideoError:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
+        self.stream.codec_context.thread_count = min(cv2.getNumberOfCPUs() + SPARE_THREADS, MAX_THREADS)
+        self.stream.codec_context.options = container.decoder_options()
 
     def __enter__(self) -> Self:
         return self
@@ -93,26 +104,34 @@ class VideoReader:
 
     def __iter__(self) -> Iterator[Frame]:
         usual_step = 1 / float(self.stream.guessed_rate or ASSUMED_RATE)
-        previous: float | None = None
+        longest_gap = CLOCK_JUMP_SECONDS if container.clock_may_jump(self.container) else float("inf")
+        previous: Frame | None = None
         for picture in self._pictures():
+            container.check_picture(picture.width, picture.height)
+            clock = picture.time
             if previous is None:
-                self.clock_start = picture.time or 0.0
-            time = self.duration if picture.time is None else picture.time - self.clock_start
-            if previous is not None and time <= previous:
-                time = self.duration  # joined recordings restart their clock
-            frame = Frame(time, picture)
-            if previous is None:
-                self.aspect = self._display_aspect(frame)
-            shown_for = float(picture.duration * picture.time_base) if picture.duration and picture.time_base else 0
-            previous, self.duration = time, time + (shown_for or usual_step)
-            _check_length(self.duration)
-            yield frame
+                self.clock_start = zero = clock or 0.0
+                orientation = Orientation.of(picture)
+                stored = picture.width * float(self.stream.sample_aspect_ratio or 1) / picture.height
+                self.aspect = 1 / stored if orientation.transposed else stored
+            elif clock is not None and not -CLOCK_RESTART_SECONDS < clock - zero - previous.time < longest_gap:
+                zero = clock - self.duration  # joined recordings
+            time = self.duration if clock is None or (previous and clock - zero <= previous.time) else clock - zero
+            shown_for = float(picture.duration * picture.time_base) if picture.duration > 0 and picture.time_base else 0
+            previous, self.duration = Frame(time, picture, orientation), time + (shown_for or usual_step)
+            container.check_length(self.duration)
+            yield previous
         if previous is None:
             raise VideoError("No frame of this video could be decoded; the file is damaged.")
 
     @property
+    def share_read(self) -> float:
+        promised = container.promised_seconds(self.stream)
+        return min(1, self.duration / promised if promised > 0 else self._bytes_read / (self.container.size or 1))
+
+    @property
     def warnings(self) -> tuple[str, ...]:
-        promised = _promised_seconds(self.stream)
+        promised = container.promised_seconds(self.stream)
         if promised - self.duration > MISSING_SECONDS_TOLERATED:
             return (f"The file is cut short: it ends at {self.duration:.1f} s of {promised:.1f} s.",)
         if self._damaged_packets:
@@ -127,38 +146,22 @@ class VideoReader:
                 count += packet.size > 0
         return count
 
-    def _moving_picture(self) -> av.VideoStream:
-        streams = [s for s in self.container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
-        if not streams:
-            cause = "sound but no video" if self.container.streams.audio else "no video"
-            raise VideoError(f"The file holds {cause}.")
-        stream = streams[0]
-        if stream.codec_context is None:
-            raise VideoError("The video uses a codec that cannot be decoded.")
-        if stream.width * stream.height > MAX_PIXELS:
-            raise VideoError(f"The picture is {stream.width}x{stream.height}; the limit is 8K.")
-        _check_length(_promised_seconds(stream))
-        return stream
-
     def _pictures(self) -> Iterator[av.VideoFrame]:
+        for packet in self._packets():
+            try:
+                yield from self.stream.decode(packet)
+            except av.FFmpegError:
+                self._damaged_packets += 1
+
+    def _packets(self) -> Iterator[Packet]:
+        """Then an empty one, which brings out the frames that the decoder still holds."""
         try:
             for packet in self.container.demux(self.stream):
-                try:
-                    yield from self.stream.decode(packet)
-                except av.FFmpegError:
-                    self._damaged_packets += 1
-        except av.FFmpegError:
+                if packet.size:  # an AVI's dropped frames are empty, and would end the decoding
+                    self._bytes_read = packet.pos or self._bytes_read
+                    yield packet
+        except (av.FFmpegError, IndexError):  # IndexError: damage made a stream appear
             self._damaged_packets += 1
-
-    def _display_aspect(self, frame: Frame) -> float:
-        stored = frame.picture.width * float(self.stream.sample_aspect_ratio or 1) / frame.picture.height
-        return 1 / stored if frame.quarter_turns % 2 else stored
-
-
-def _promised_seconds(stream: av.VideoStream) -> float:
-    return float((stream.duration or 0) * (stream.time_base or 0))
-
-
-def _check_length(seconds: float) -> None:
-    if seconds > MAX_SECONDS:
-        raise VideoError(f"The video is longer than the limit of {MAX_SECONDS // 3600} hours.")
+        last: Packet = av.Packet()
+        last.time_base = self.stream.time_base or Fraction(1)
+        yield last

@@ -1,8 +1,11 @@
 """One pass over a file: the whole difference curve, and a bounded pool of frames to choose keyframes from."""
 
 import math
+from array import array
+from bisect import bisect_left
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -18,6 +21,7 @@ GLIMPSE_SECONDS = 1 / 3  # fixed, so that motion does not depend on the frame ra
 GLIMPSES_EACH_WAY = 2
 MAX_CANDIDATES = 96
 CURVE_BATCH = 64
+SAMPLES_EACH_WAY = 4  # a thumbnail's pixel is the mean of a few of the frame's, so that a 4K frame costs no more
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,11 @@ class Survey:
     warnings: tuple[str, ...]
     thinned: bool  # the candidates lie further apart than the glimpses
 
+    @property
+    def start(self) -> float:
+        """0, unless this is a stretch of the video; `duration` is then the time of its end."""
+        return float(self.times[0])
+
 
 @dataclass(frozen=True)
 class Wanted:
@@ -70,7 +79,7 @@ class _CandidatePool:
         self._spaced: list[Candidate] = []
         self._pinned: list[Candidate] = []
         self._latest: deque[Candidate] = deque(maxlen=GLIMPSES_EACH_WAY)
-        self._scale = Scaler(PICTURE_SIDE, PICTURE_SIDE, "BICUBIC")
+        self._scale = Scaler(PICTURE_SIDE, PICTURE_SIDE)
         self._last_tick = -1
         self._glimpses = 0
         self.stride = 1
@@ -80,10 +89,11 @@ class _CandidatePool:
         by_index = {candidate.index: candidate for candidate in self._spaced + self._pinned}
         return tuple(by_index[index] for index in sorted(by_index))
 
-    def offer(self, index: int, frame: Frame) -> None:
+    def offer(self, index: int, frame: Frame) -> Candidate | None:
+        """The first frame of each glimpse's time becomes a candidate."""
         tick = int(frame.time / GLIMPSE_SECONDS + 0.01)  # timestamps are rounded, at worst to a millisecond
         if tick == self._last_tick:
-            return
+            return None
         self._last_tick = tick
         picture = self._scale(frame)
         grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (GLIMPSE_SIDE,) * 2, interpolation=cv2.INTER_AREA)
@@ -96,6 +106,7 @@ class _CandidatePool:
             self._pinned.append(candidate)
         if self._wanted.start <= frame.time < self._wanted.end:
             self._keep_spaced(candidate)
+        return candidate
 
     def _keep_spaced(self, candidate: Candidate) -> None:
         if self._glimpses % self.stride == 0:
@@ -106,28 +117,52 @@ class _CandidatePool:
         self._glimpses += 1
 
 
+class Surveyor:
+    """Iterating decodes the video, and yields every candidate as it is made."""
+
+    def __init__(self, reader: VideoReader, pooling: difference.Pooling, wanted: Wanted | None = None) -> None:
+        self.reader, self._pooling = reader, pooling
+        self._pool = _CandidatePool(wanted or Wanted(0, math.inf, ()))
+        self._times, self._differences = array("d"), array("f", [0])
+        self._thumbnails: list[Image] = []  # the last frame measured, and those since
+
+    def __iter__(self) -> Iterator[Candidate]:
+        shrink = Thumbnailer()
+        for index, frame in enumerate(self.reader):
+            self._times.append(frame.time)
+            self._thumbnails.append(shrink(frame))
+            if len(self._thumbnails) > CURVE_BATCH:
+                self._measure()
+            if candidate := self._pool.offer(index, frame):
+                yield candidate
+
+    def whole(self) -> Survey:
+        """Once every frame has been seen."""
+        survey = self.stretch(0, self.reader.duration, self._pool.candidates)
+        return replace(survey, warnings=self.reader.warnings, thinned=self._pool.stride > 1)
+
+    def stretch(self, start: float, end: float, candidates: Iterable[Candidate]) -> Survey:
+        self._measure()
+        frames = slice(bisect_left(self._times, start), bisect_left(self._times, end))
+        curve = np.array(self._times[frames]), np.array(self._differences[frames])
+        inside = tuple(candidate for candidate in candidates if start <= candidate.time < end)
+        return Survey(*curve, inside, end, self.reader.aspect, self.reader.clock_start, (), False)
+
+    def _measure(self) -> None:
+        self._differences.extend(difference.frame_differences(np.stack(self._thumbnails), self._pooling).tolist())
+        del self._thumbnails[:-1]
+
+
+class Thumbnailer:
+    def __init__(self) -> None:
+        self._sample = Scaler(SAMPLES_EACH_WAY * difference.SIDE, SAMPLES_EACH_WAY * difference.SIDE, "POINT")
+
+    def __call__(self, frame: Frame) -> Image:
+        return np.asarray(cv2.resize(self._sample(frame), (difference.SIDE,) * 2, interpolation=cv2.INTER_AREA))
+
+
 def survey_video(path: Path, pooling: difference.Pooling = "no-match", wanted: Wanted | None = None) -> Survey:
-    pool = _CandidatePool(wanted or Wanted(0, math.inf, ()))
-    shrink = Scaler(difference.SIDE, difference.SIDE)
-    times: list[float] = []
-    curve = [np.zeros(1, np.float32)]
-    thumbnails: list[Image] = []
     with VideoReader(path) as reader:
-        for index, frame in enumerate(reader):
-            times.append(frame.time)
-            pool.offer(index, frame)
-            thumbnails.append(shrink(frame))
-            if len(thumbnails) > CURVE_BATCH:
-                curve.append(difference.frame_differences(np.stack(thumbnails), pooling))
-                del thumbnails[:-1]
-        curve.append(difference.frame_differences(np.stack(thumbnails), pooling))
-        return Survey(
-            np.array(times),
-            np.concatenate(curve),
-            pool.candidates,
-            reader.duration,
-            reader.aspect,
-            reader.clock_start,
-            reader.warnings,
-            pool.stride > 1,
-        )
+        surveyor = Surveyor(reader, pooling, wanted)
+        deque(surveyor, maxlen=0)
+        return surveyor.whole()

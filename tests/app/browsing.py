@@ -1,5 +1,6 @@
 """Steps that the browser tests share."""
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -35,7 +36,8 @@ def expect_view(view, trace):
         zip(trace.times, trace.differences, strict=True)
     )
     marks = view.locator(".marks button").evaluate_all("marks => marks.map(mark => parseFloat(mark.style.left))")
-    assert marks == pytest.approx([100 * keyframe.time / trace.duration for keyframe in trace.keyframes], abs=0.01)
+    times = np.array([keyframe.time for keyframe in trace.keyframes])
+    assert marks == pytest.approx(100 * (times - trace.start) / (trace.duration - trace.start), abs=0.01)
     expect(view.locator("rect.scene")).to_have_count(len(trace.cuts) + 1)
 
 

@@ -30,12 +30,12 @@ class Server:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
 
-    def start(self):
+    def start(self, **environment):
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "app.py", "--port", str(self.port), "--data", self.data],
                 cwd=ROOT,
-                env={**os.environ, "PATH": "", "GRADIO_TEMP_DIR": str(self.data.with_name("uploads"))},
+                env={**os.environ, "PATH": "", **environment},
                 stdout=log,
                 stderr=log,
             )

@@ -56,6 +56,7 @@ def test_another_checkpoints_caption_is_not_varied_but_can_be_redone(library, wo
     old = captions.add(workspace, digest, "bikes.mp4", "other", "old.safetensors", trace)
     with pytest.raises(UserError, match="another checkpoint"):
         library.trace(old, WhatIf(count=2))
-    new = library.caption_stored(videos.get(workspace, old.video_id))
+    assert library.current_caption(videos.get(workspace, old.video_id)) is None
+    new = library.add(workspace.media.original(digest), "bikes.mp4")
     assert (new.video_id, library.is_current(new)) == (old.video_id, True)
     assert captions.get(workspace, old.id) == old

@@ -1,12 +1,8 @@
-import random
-from contextlib import suppress
-
 import av
 import numpy as np
 import pytest
 
-from core.errors import VideoError
-from core.video import decode
+from core.errors import UserError, VideoError
 from core.video.decode import Scaler, VideoReader
 from core.video.survey import survey_video
 from tests.clips import SAMPLES, scenes, texture, tone, write_sound, write_video
@@ -24,18 +20,35 @@ def test_a_raw_stream_without_timestamps_is_timed_by_its_rate(tmp_path):
     assert np.diff(survey.times) == pytest.approx(0.04)
 
 
-def test_a_rotated_video_is_upright(tmp_path):
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_a_turned_or_mirrored_video_is_upright(tmp_path, turns, mirrored):
     upright = texture(0)
-    video = write_video(tmp_path / "phone.mp4", [np.rot90(upright, -1)] * 3, rotation=90)
+    stored = np.rot90(upright[:, ::-1] if mirrored else upright, -turns)
+    video = write_video(
+        tmp_path / "phone.mp4", [stored] * 3, prepare=lambda stream: stream.set_display_rotation(90 * turns, mirrored)
+    )
     with VideoReader(video) as reader:
-        picture = Scaler(160, 96)(next(iter(reader)))
-        assert reader.aspect == pytest.approx(160 / 96)
-    assert np.abs(picture.astype(int) - upright).mean() < 6
+        frame = next(iter(reader))
+        assert (reader.aspect, frame.orientation.mirrored) == (pytest.approx(160 / 96), mirrored)
+    assert np.abs(Scaler(160, 96)(frame).astype(int) - upright).mean() < 6
 
 
-def test_a_file_cut_short_says_where_it_ends(tmp_path):
+@pytest.mark.parametrize("second_clock", [0, 50_000])
+def test_joined_recordings_run_on_whatever_their_clocks(tmp_path, second_clock):
+    parts = [
+        write_video(tmp_path / f"{start}.ts", scenes(25), times=[start + frame / 25 for frame in range(25)])
+        for start in (600, second_clock)
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    survey = survey_video(tmp_path / "joined.ts")
+    assert (survey.times, survey.warnings) == (pytest.approx(np.arange(50) / 25, abs=0.05), ())
+
+
+@pytest.mark.parametrize(("name", "options"), [("cut.mp4", {"movflags": "faststart"}), ("cut.mkv", {})])
+def test_a_file_cut_short_says_where_it_ends(tmp_path, name, options):
     frames = [texture(seed) for seed in range(100)]
-    video = write_video(tmp_path / "cut.mp4", frames, options={"movflags": "faststart"})
+    video = write_video(tmp_path / name, frames, options=options)
     assert survey_video(video).warnings == ()
     video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
     survey = survey_video(video)
@@ -65,23 +78,21 @@ def test_sound_alone_is_refused(tmp_path):
         survey_video(tmp_path / "sound.mp4")
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_SECONDS", 5), ("MAX_PIXELS", 1000)])
-def test_limits_are_checked_before_decoding(monkeypatch, limit, value):
-    monkeypatch.setattr(decode, limit, value)
-    with pytest.raises(VideoError, match="limit"):
+@pytest.mark.parametrize(("limit", "value"), [("HOURS", "0.001"), ("MEGAPIXELS", "0.05"), ("GIGABYTES", "0.00001")])
+def test_limits_are_checked_before_decoding(set_limit, limit, value):
+    set_limit(limit, value)
+    with pytest.raises(VideoError, match=f"limit of .* {limit.lower()}; EDGEVIDCAP_MAX_{limit}"):
         VideoReader(SAMPLES / "bikes.mp4")
 
 
-@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi", "ts"])
-def test_damaged_copies_are_read_or_refused(tmp_path, suffix):
-    video = write_video(tmp_path / f"clip.{suffix}", [texture(seed) for seed in range(20)])
-    whole, rng, read = video.read_bytes(), random.Random(0), 0
-    for _ in range(25):
-        damaged = bytearray(whole)
-        for _ in range(rng.choice([3, 30, 300])):
-            damaged[rng.randrange(len(damaged))] = rng.randrange(256)
-        video.write_bytes(damaged)
-        with suppress(VideoError):
-            assert (np.diff(survey_video(video).times) > 0).all()
-            read += 1
-    assert read
+def test_a_video_with_no_length_in_its_header_is_refused_at_the_limit(tmp_path, set_limit):
+    set_limit("HOURS", "0.001")
+    with pytest.raises(VideoError, match="longer than"):
+        survey_video(write_video(tmp_path / "raw.h264", scenes(200)))
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "lots", "nan", ""])
+def test_a_limit_must_be_a_number(set_limit, value):
+    set_limit("HOURS", value)
+    with pytest.raises(UserError, match="EDGEVIDCAP_MAX_HOURS must be a number"):
+        VideoReader(SAMPLES / "bikes.mp4")

@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from core.video.decode import Frame, Scaler
+from core.video.decode import Frame, Orientation, Scaler
 from core.video.hdr import HLG, PQ
 
 BT709 = 1
@@ -11,7 +11,7 @@ BT709 = 1
 def shown(signal, transfer):
     picture = av.VideoFrame.from_ndarray(np.full((8, 8, 3), round(255 * signal), np.uint8), "rgb24")
     picture.color_trc = transfer
-    return Scaler(8, 8)(Frame(0, picture)).mean() / 255
+    return Scaler(8, 8)(Frame(0, picture, Orientation())).mean() / 255
 
 
 @pytest.mark.parametrize(("transfer", "grey", "white"), [(HLG, 0.38, 0.75), (PQ, 0.38, 0.58), (BT709, 0.49, 1)])

@@ -30,3 +30,20 @@ def test_the_copy_shows_each_frame_at_the_traces_time(tmp_path):
     write_playable(video, tmp_path / "copy.mp4")
     with av.open(str(tmp_path / "copy.mp4")) as copy:
         assert [frame.time for frame in copy.decode(video=0)] == pytest.approx([0, 0.04, 1, 1.5], abs=1e-3)
+
+
+def test_h264_in_another_container_is_repacked_and_not_encoded_again(tmp_path):
+    video = write_video(tmp_path / "camera.mkv", [texture(seed) for seed in range(50)], sound=tone(440, 2))
+    write_playable(video, tmp_path / "copy.mp4")
+    with av.open(str(video)) as original, av.open(str(tmp_path / "copy.mp4")) as copy:
+        for before, after in zip(original.decode(video=0), copy.decode(video=0), strict=True):
+            assert np.array_equal(before.to_ndarray(), after.to_ndarray())
+        assert float(copy.streams.audio[0].duration * copy.streams.audio[0].time_base) == pytest.approx(2, abs=0.1)
+
+
+def test_every_awkward_files_copy_keeps_its_times(tmp_path, awkward):
+    for name in awkward.shown:
+        write_playable(awkward.folder / name, tmp_path / "copy.mp4")
+        with VideoReader(awkward.folder / name) as reader, av.open(str(tmp_path / "copy.mp4")) as copy:
+            times = [frame.time for frame in copy.decode(video=0)]
+            assert times == pytest.approx([frame.time for frame in reader], abs=2e-3), name

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from core.video.decode import Scaler, VideoReader
+from core.video.decode import VideoReader
 from core.video.difference import SIDE, frame_differences
-from core.video.survey import MAX_CANDIDATES, survey_video
+from core.video.survey import MAX_CANDIDATES, Thumbnailer, survey_video
 from tests.clips import SAMPLES, scenes, texture, write_video
 
 
@@ -23,7 +23,7 @@ def test_row_maxima_are_low_where_no_patch_stands_out():
 
 def test_the_streamed_curve_equals_the_curve_of_all_frames_at_once():
     with VideoReader(SAMPLES / "bikes.mp4") as reader:
-        thumbnails = np.stack(list(map(Scaler(SIDE, SIDE), reader)))
+        thumbnails = np.stack(list(map(Thumbnailer(), reader)))
     assert survey_video(SAMPLES / "bikes.mp4").differences[1:] == pytest.approx(frame_differences(thumbnails), abs=1e-5)
 
 
