@@ -2,29 +2,14 @@
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
-from time import perf_counter
 
 from benchmarks.common import print_header, print_row
 from benchmarks.fixed_view import write_fixed_view
+from benchmarks.processes import EDGEVIDCAP, FFMPEG, run
 
 EVENTS = [(40, 48), (130, 142), (200, 205), (290, 310)]  # in each six minutes
-CAPTION = [sys.executable, "-c", "from app.cli import main; main()", "caption", "--json"]
-FFMPEG = ["ffmpeg", "-nostdin", "-v", "error"]
-
-
-def run(command: list[str | Path]) -> tuple[bytes, float, float]:
-    """Its output, seconds and peak megabytes."""
-    start = perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output, (_, status, usage) = process.stdout.read(), os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed.")
-    return output, perf_counter() - start, usage.ru_maxrss / 1024
+CAPTION = (*EDGEVIDCAP, "caption", "--json")
 
 
 def footage(folder: Path) -> tuple[Path, Path, Path]:
@@ -33,7 +18,7 @@ def footage(folder: Path) -> tuple[Path, Path, Path]:
         folder.mkdir(parents=True, exist_ok=True)
         write_fixed_view(clip, 10, [(1, 9)])
         write_fixed_view(minutes, 360, EVENTS)
-        run([*FFMPEG, "-stream_loop", "9", "-i", minutes, "-c", "copy", hour])
+        run(*FFMPEG, "-stream_loop", "9", "-i", minutes, "-c", "copy", hour)
     return clip, minutes, hour
 
 
@@ -41,14 +26,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="Where the generated videos are kept.")
     clip, *videos = footage(parser.parse_args().folder)
-    short = json.loads(run([*CAPTION, clip, clip])[0].splitlines()[-1])["seconds"]
+    short = json.loads(run(*CAPTION, clip, clip).lines[-1])["seconds"]
     print_header("Video", "Segments captioned", "Seconds", "ffmpeg, s", "Allowed, s", "Peak memory, MB")
     for video in videos:
-        output, _, megabytes = run([*CAPTION, video])
-        report, decoding = json.loads(output), run([*FFMPEG, "-i", video, "-f", "null", "-"])[1]
+        ours, decoding = run(*CAPTION, video), run(*FFMPEG, "-i", video, "-f", "null", "-").seconds
+        report = json.loads(ours.lines[0])
         captioned = sum(not segment["still"] for segment in report["segments"])
         allowed = 1.5 * decoding + captioned * short
-        print_row([video.stem, captioned, report["seconds"], decoding, allowed, round(megabytes)])
+        print_row([video.stem, captioned, ours.seconds, decoding, allowed, round(ours.peak_megabytes)])
     print(f"Allowed is 1.5 times ffmpeg's, plus {short:.2f} s, a short clip's time, for each segment.")
 
 

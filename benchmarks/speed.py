@@ -1,57 +1,51 @@
 """Times EdgeVidCap against SmolVLM2-256M, file to sentence: `python -m benchmarks.speed VIDEO...`.
 
-Each system runs in a process of its own, one after the other, so that its peak memory is its own.
+They take turns, each in a new process, so that its peak memory is its own. Ours is `edgevidcap caption` itself.
 """
 
 import argparse
-import multiprocessing
-import resource
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+import json
+import sys
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from benchmarks.systems import Describe, load_edgevidcap, load_smolvlm
+from benchmarks.common import print_header, print_row
+from benchmarks.processes import EDGEVIDCAP, Finished, run
+from benchmarks.systems import load_smolvlm
+
+SYSTEMS = {
+    "EdgeVidCap": (*EDGEVIDCAP, "caption", "--json"),
+    "SmolVLM2-256M": (sys.executable, "-c", "from benchmarks.speed import caption_with_peer; caption_with_peer()"),
+}
 
 
-@dataclass(frozen=True)
-class Timing:
-    first: float  # imports and loading included
-    warm: float
-    peak_megabytes: float
-    example: str
+def caption_with_peer() -> None:
+    describe = load_smolvlm()
+    for video in sys.argv[1:]:
+        start, caption = perf_counter(), describe(Path(video))
+        print(json.dumps({"caption": caption, "seconds": perf_counter() - start}), flush=True)
 
 
-def measure(load: Callable[[], Describe], videos: list[Path], rounds: int) -> Timing:
-    start = perf_counter()
-    describe = load()
-    example = describe(videos[0])
-    first, warm = perf_counter() - start, []
-    for video in videos * rounds:
-        start = perf_counter()
-        describe(video)
-        warm.append(perf_counter() - start)
-    return Timing(first, median(warm), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, example)
+def summary(turns: list[Finished]) -> tuple[float, float, float]:
+    warm = median(json.loads(line)["seconds"] for turn in turns for line in turn.lines[1:])
+    return warm, median(turn.first_line_seconds for turn in turns), max(turn.peak_megabytes for turn in turns)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", type=Path, nargs="+")
-    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    timings = []
-    for name, load in (("EdgeVidCap", load_edgevidcap), ("SmolVLM2", load_smolvlm)):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            timing = process.submit(measure, load, arguments.videos, arguments.rounds).result()
-        print(f"{name}: warm {timing.warm:.2f} s, first {timing.first:.1f} s, {timing.peak_megabytes:.0f} MB")
-        print(f"  {arguments.videos[0].name}: {timing.example}")
-        timings.append(timing)
-    ours, peer = timings
-    print(
-        f"{peer.warm / ours.warm:.1f} times as fast, in {ours.peak_megabytes / peer.peak_megabytes:.0%} of the memory"
-    )
+    videos = [arguments.videos[0], *arguments.videos]  # the first warms up
+    rounds = [[run(*command, *videos) for command in SYSTEMS.values()] for _ in range(arguments.rounds)]
+    ours, peer = (summary(list(turns)) for turns in zip(*rounds, strict=True))
+    print_header("System", "Warm, median", "A new process to its first caption", "Peak memory")
+    for name, (warm, first, megabytes) in zip(SYSTEMS, (ours, peer), strict=True):
+        print_row([name, f"{warm:.3f} s", f"{first:.1f} s", f"{megabytes:,.0f} MB"])
+    print_row(["Ratio", f"{peer[0] / ours[0]:.1f} times as fast", "", f"{ours[2] / peer[2]:.0%}"])
+    stages = [json.loads(line)["stages"] for turn, _ in rounds for line in turn.lines[1:]]
+    print("\nOurs by stage:", *(f"{name} {1000 * median(one[name] for one in stages):.0f} ms" for name in stages[0]))
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from app.intake import UPLOAD, Intake
 from app.library import Library
 from app.routes import bare_app
 from app.running import edgevidcap, work
+from benchmarks.server import ROOT
 from core.errors import UserError
 from core.paths import feature_folder, file_digest
 from store import captions, collections, references, runs, videos
@@ -35,7 +36,6 @@ from store.workspace import DATABASE, Workspace
 from tests.app.browsing import expect_open, upload
 from tests.clips import SAMPLES, scenes, write_video
 
-ROOT = Path(__file__).parents[2]
 MAIN = "from app.cli import main; main()"
 DOG, BIKES = SAMPLES / "dog.mp4", SAMPLES / "bikes.mp4"
 
