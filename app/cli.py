@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` and `score` do not wait for torch."""
 
+import gc
 import json
 import logging
 import sys
@@ -14,6 +15,8 @@ from app import cli_accounts, cli_collections, cli_studies
 from app.cli_options import DEFAULT_WORKSPACE, CheckpointOption, DataOption, JsonOption, open_workspace, progress_bar
 from core.errors import UserError, VideoError
 from core.paths import SHIPPED_CHECKPOINT
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting takes a quarter of a start or a large comparison
 
 cli = typer.Typer(
     help="Caption videos on a CPU, see why each word was said, and rate the result.",
@@ -143,7 +146,7 @@ def train(
     from core.training.corpus import load_corpus
     from core.training.options import PRESETS, Sources
     from core.training.trainer import Trainer, progress_path
-    from core.training.validation import validation_cider
+    from core.training.validation import validate
 
     if val_captions and not val_videos:
         raise UserError("--val-captions needs --val-videos.")
@@ -161,7 +164,7 @@ def train(
     cider = Trainer(corpus, options, best_device()).run(output)
     typer.echo(f"Wrote {output}, with validation CIDEr {cider:.1f}.")
     if corpus.test:
-        cider = validation_cider(load_checkpoint(output, best_device()), corpus.test)
+        cider = validate(load_checkpoint(output, best_device()), corpus.test).cider
         typer.echo(f"On the {len(corpus.test)} test clips its CIDEr is {cider:.1f}.")
 
 
@@ -179,6 +182,7 @@ def backup(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="%(message)s")
     for package in ("app", "core"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from core.datasets.predictions import one_caption_each
 from core.errors import UserError, VideoError
 from core.limits import limits, past_limit
 from core.paths import file_digest
-from core.video.container import check_video
 from core.video.poster import poster
 from store import collections, references, runs
 from store.runs import System
@@ -23,6 +23,7 @@ from store.videos import remove_unlisted
 from store.workspace import Workspace
 
 VIDEOS_A_COMMIT = 100
+EXAMINED_AT_ONCE = 3
 
 Files = Sequence[tuple[str, Path]]  # each with its name in the collection
 
@@ -89,15 +90,16 @@ def _import_videos(workspace: Workspace, collection: str, files: Iterable[tuple[
     digests, names = {video.name: video.digest for video in present}, {video.digest: video.name for video in present}
     new: dict[str, str] = {}
     try:
-        for name, path in files:
+        for name, path, examined in _examine_all(files):
             try:
-                digest = _digest(path)
+                digest, picture = examined.result()
                 if names.get(digest, name) != name:
                     report.note("Duplicates, left out", [f"{name} (the same as {names[digest]})"])
                 elif digests.get(name, digest) != digest:
                     report.note("Left out, as another video has the name", [name])
                 else:
-                    _keep(workspace, path, digest)
+                    workspace.media.keep(path, digest)
+                    workspace.media.keep_thumbnail(picture, digest)
                     new[name], digests[name], names[digest] = digest, digest, name
             except VideoError as error:
                 report.note("Unreadable", [f"{name} ({error})"])
@@ -108,9 +110,20 @@ def _import_videos(workspace: Workspace, collection: str, files: Iterable[tuple[
     report.done.append(f"Videos: {len(digests) - len(present)} added, {len(digests)} in {collection}.")
 
 
-def _digest(path: Path) -> str:
-    check_video(path)
-    return file_digest(path)
+def _examine_all(files: Iterable[tuple[str, Path]]) -> Iterator[tuple[str, Path, Future[tuple[str, bytes]]]]:
+    """In order, with the next few under way on other cores."""
+    coming: deque[tuple[str, Path, Future[tuple[str, bytes]]]] = deque()
+    with ThreadPoolExecutor(EXAMINED_AT_ONCE) as pool:
+        for name, path in files:
+            coming.append((name, path, pool.submit(_examine, path)))
+            if len(coming) > EXAMINED_AT_ONCE:
+                yield coming.popleft()
+        yield from coming
+
+
+def _examine(path: Path) -> tuple[str, bytes]:
+    picture = poster(path)  # first, since it refuses what is no video
+    return file_digest(path), picture
 
 
 def _commit(workspace: Workspace, collection: str, new: dict[str, str]) -> None:
@@ -122,13 +135,6 @@ def _commit(workspace: Workspace, collection: str, new: dict[str, str]) -> None:
         raise
     finally:
         new.clear()
-
-
-def _keep(workspace: Workspace, path: Path, digest: str) -> None:
-    picture = None if workspace.media.thumbnail(digest).exists() else poster(path)
-    workspace.media.keep(path, digest)
-    if picture:
-        workspace.media.keep_thumbnail(picture, digest)
 
 
 def _by_member(

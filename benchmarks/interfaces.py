@@ -30,7 +30,7 @@ PHONES = {
 }
 # Milliseconds from the upload's answer to the first frame that has the new caption and its own plot.
 ON_SCREEN = """(name) => new Promise((resolve) => {
-  const plotted = () => JSON.stringify(document.querySelector("#channels .js-plotly-plot")?.data?.[2].y);
+  const plotted = () => JSON.stringify(document.querySelector("#channels .js-plotly-plot")?.data?.[2]?.y);
   const before = plotted();
   (function check() {
     const shown = document.querySelector("#inspector .facts")?.textContent.includes(name);

@@ -10,12 +10,14 @@ from tqdm import tqdm
 
 from benchmarks.common import TEST_SETS, data_parser, print_header, print_row, test_clips, with_interval
 from benchmarks.own_clip import OwnClip
-from benchmarks.systems import Describe, load_edgevidcap, load_smolvlm
+from benchmarks.systems import Describe, load_smolvlm
 from core import smolvlm
+from core.captioner import Captioner
 from core.evaluation.meteor import meteor, meteor_is_available
 from core.evaluation.metrics import cider_by_clip, score_captions
 from core.paths import SHIPPED_CHECKPOINT, cache_dir, file_digest, written_atomically
 from core.text import split_words
+from core.trace import Trace
 
 
 def remembered(load: Callable[[], Describe], folder: Path) -> Describe:
@@ -32,14 +34,26 @@ def remembered(load: Callable[[], Describe], folder: Path) -> Describe:
     return describe
 
 
+def print_by_confidence(clips: list[tuple[list[str], Trace]]) -> None:
+    references, captions = [texts for texts, _ in clips], [trace.caption for _, trace in clips]
+    marked = np.array([trace.low_confidence for _, trace in clips])
+    measures = np.array(cider_by_clip(captions, references)), 100 * np.array(OwnClip(references).found(captions))
+    print()
+    print_header("MSR-VTT captions", "Clips", "CIDEr", "Own-clip rate, %")
+    for name, chosen in (("Marked low confidence", marked), ("The others", ~marked)):
+        if chosen.sum() > 1:
+            print_row([name, chosen.sum(), *(with_interval(measure[chosen]) for measure in measures)])
+
+
 def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--checkpoint", type=Path, default=SHIPPED_CHECKPOINT)
+    parser.add_argument("--no-peer", action="store_true", help="It takes seconds a clip.")
     arguments = parser.parse_args()
-    systems = {
-        "EdgeVidCap": load_edgevidcap(arguments.checkpoint),
-        "SmolVLM2-256M": remembered(load_smolvlm, cache_dir() / "peer" / smolvlm.RECIPE),
-    }
+    traced = cache(Captioner(arguments.checkpoint).caption)
+    systems: dict[str, Describe] = {"EdgeVidCap": lambda video: traced(video).caption}
+    if not arguments.no_peer:
+        systems["SmolVLM2-256M"] = remembered(load_smolvlm, cache_dir() / "peer" / smolvlm.RECIPE)
     print_header("Clips", "System", "BLEU-4", "METEOR", "ROUGE-L", "CIDEr", "Own-clip rate, %", "Words")
     for set_name in TEST_SETS:
         clips = test_clips(arguments.data, set_name)
@@ -60,6 +74,7 @@ def main() -> None:
             )
         human = own_clip.found([texts[0] for texts in references])
         print_row([label, "A person", "", "", "", "", with_interval(100 * np.array(human)), ""])
+    print_by_confidence([(clip.captions, traced(clip.video)) for clip in test_clips(arguments.data) if clip.video])
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ class Checkpoint:
     vocabulary: Vocabulary
     features: FeatureOptions
     search: SearchOptions
+    confident_merit: float | None = None  # a caption below it is marked; none if validation had too few clips
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,29 @@ class _Header:
     features: FeatureOptions
     search: SearchOptions
     vocabulary: tuple[str, ...]
+    confident_merit: float | None = None
 
 
 def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
     network = checkpoint.network
-    header = _Header(network.config, network.sizes, checkpoint.features, checkpoint.search, checkpoint.vocabulary.words)
+    header = _Header(
+        network.config,
+        network.sizes,
+        checkpoint.features,
+        checkpoint.search,
+        checkpoint.vocabulary.words,
+        checkpoint.confident_merit,
+    )
     metadata = {"format_version": str(FORMAT_VERSION), "edgevidcap": TypeAdapter(_Header).dump_json(header).decode()}
-    weights = {
-        name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
-        for name, tensor in network.state_dict().items()
-    }
+    weights = {name: _compact(tensor).contiguous() for name, tensor in network.state_dict().items()}
     with written_atomically(path) as scratch:
         save_file(weights, scratch, metadata)
+
+
+def _compact(tensor: torch.Tensor) -> torch.Tensor:
+    if tensor.is_floating_point():
+        return tensor.half()
+    return tensor.short() if torch.equal(tensor.short().to(tensor), tensor) else tensor
 
 
 def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
@@ -63,4 +75,6 @@ def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
         raise UserError(f"{path} is not an EdgeVidCap checkpoint, or it is damaged.") from error
-    return Checkpoint(network.to(device).eval(), Vocabulary(header.vocabulary), header.features, header.search)
+    return Checkpoint(
+        network.to(device).eval(), Vocabulary(header.vocabulary), header.features, header.search, header.confident_merit
+    )

@@ -27,6 +27,7 @@ class Evidence:
     candidates: tuple[CandidateTrace, ...] = ()
     traced: CandidateTrace | None = None
     channel_weights: tuple[float, ...] = ()
+    low_confidence: bool = False
 
 
 @torch.inference_mode()
@@ -50,7 +51,8 @@ def gather_evidence(
     if faithfulness and len(features.scenes) > 1:
         without = _chances_without_each_keyframe(checkpoint, features, words)
         traces = tuple(replace(word, without=tuple(row)) for word, row in zip(traces, without, strict=True))
-    return Evidence(traces, candidates, traced, rounded(memory.channel_weights[0].tolist()))
+    unsure = not traced and checkpoint.confident_merit is not None and found[0].merit < checkpoint.confident_merit
+    return Evidence(traces, candidates, traced, rounded(memory.channel_weights[0].tolist()), unsure)
 
 
 def _words_of(sentence: str) -> list[str]:

@@ -6,7 +6,7 @@ Here peaks split the video into scenes, and the keyframes cover the scenes.
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -49,7 +49,7 @@ def select_keyframes(survey: Survey, options: KeyframeOptions) -> Selection:
     choose = _middle if uniform else _best
     scenes: dict[int, list[Candidate]] = {}
     for candidate in survey.candidates:
-        if candidate.glimpse.grey.std() > BLANK_CONTRAST:
+        if _spread(candidate.glimpse.grey) > BLANK_CONTRAST:
             scenes.setdefault(bisect_right(cuts, candidate.time), []).append(candidate)
     wanted = min(options.count, max(1, round((survey.duration - survey.start) / options.spacing)))
     shares = _share_out(wanted, {scene: len(candidates) for scene, candidates in scenes.items()})
@@ -99,12 +99,16 @@ def _share_out(keyframes: int, sizes: dict[int, int]) -> dict[int, int]:
     return shares
 
 
+def _spread(image: NDArray[Any]) -> float:
+    return cv2.meanStdDev(image)[1].item()
+
+
 def _middle(stretch: list[Candidate]) -> Candidate:
     return stretch[len(stretch) // 2]
 
 
 def _best(stretch: list[Candidate]) -> Candidate:
     """The sharpest frame, with the middle preferred: the ends of a stretch may belong to a fade."""
-    sharpness = np.array([cv2.Laplacian(candidate.glimpse.grey, cv2.CV_32F).std() for candidate in stretch])
+    sharpness = np.array([_spread(cv2.Laplacian(candidate.glimpse.grey, cv2.CV_16S)) for candidate in stretch])
     centrality = 1 - 0.4 * np.linspace(-1, 1, len(stretch)) ** 2
     return stretch[int(np.argmax(sharpness * centrality))]

@@ -25,6 +25,7 @@ class ChannelsPanel:
                 self._plot = gr.Plot(show_label=False, container=False, elem_id="channels")
             with gr.Column(min_width=300):
                 self.videos = scripted_html("", "buttons.js", "channels.js", elem_id="channel-videos")
+        self.preloader = gr.Plot(elem_id="preloader")  # never seen: it fetches Plotly before a caption needs it
         self._segment = gr.Number(0, precision=0, visible=False)  # 0 is the whole video
         self.outputs: list[gr.components.Component] = [self._plot, self.videos, self._segment]
         self.videos.select(

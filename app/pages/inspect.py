@@ -17,7 +17,7 @@ from app.pages.history import HistoryPanel
 from app.pages.rating import RECALL_NAME, RatingPanel
 from app.pages.references import ReferencesPanel
 from app.pages.tags import TagsPanel
-from app.views import markup
+from app.views import markup, plots
 from core.errors import UserError
 from core.paths import ASSETS
 from store import captions, videos
@@ -101,7 +101,15 @@ class InspectTab:
             (self._channels.videos.click, self._reopen, []),
             (self._inspector.click, self._recaption, [self._opened]),
         ):
-            event(handler, [*inputs, rater], outputs, show_progress="minimal", show_progress_on=self._inspector)
+            # Without Gradio's queue, which adds a round trip; Jobs limits the work.
+            event(
+                handler,
+                [*inputs, rater],
+                outputs,
+                show_progress="minimal",
+                show_progress_on=self._inspector,
+                queue=False,
+            )
         self._working.submit(
             self._collect, [self._opened, rater], outputs, show_progress="hidden", trigger_mode="multiple"
         )
@@ -110,7 +118,8 @@ class InspectTab:
             channels.show_segment, self._opened, channels.outputs, show_progress="hidden", trigger_mode="always_last"
         )
         self._delete.click(self._remove, self._opened, outputs, js=CONFIRM_DELETE, show_progress="hidden")
-        page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
+        arrived = page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
+        arrived.then(plots.empty_plot, None, channels.preloader, show_progress="hidden")
 
     def _add_upload(self, upload: str, rater: str) -> Updates:
         return self._add(lambda: self._library.take(upload), Path(upload).name, rater) | {self._upload: None}

@@ -43,6 +43,10 @@ def channel_plot(trace: Trace) -> go.Figure:
     return _figure(band + dots, across, {"title": "Weight", "range": [-0.06, 1.04]})
 
 
+def empty_plot() -> go.Figure:
+    return _figure([go.Scatter()], {}, {})
+
+
 def _figure(data: list[go.Scatter], across: dict[str, Any], up: dict[str, Any]) -> go.Figure:
     layout = {
         "template": "none",

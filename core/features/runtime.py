@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from core.paths import ASSETS, cache_dir
 
 FRAME_RANGES = ASSETS / "siglip-int8-ranges.safetensors"
 TEXT_RANGES = ASSETS / "siglip-text-int8-ranges.safetensors"
+RECIPE = 2  # raise whenever the towers would be converted to another graph
 INPUTS_AT_ONCE = 4  # side by side on a share of the cores is faster than in turn on all of them
 
 Embedder = Callable[[NDArray[Any]], NDArray[np.float32]]
@@ -49,30 +51,34 @@ class OpenVinoEmbedder:
 
         if as_convolution is None:
             as_convolution = _lacks_vnni()
-        recipe = f"{SIGLIP} {build.args} {as_convolution} {ov.__version__}".encode() + ranges.read_bytes()
+        recipe = f"{RECIPE} {SIGLIP} {build.args} {as_convolution} {ov.__version__}".encode() + ranges.read_bytes()
         graph = cache_dir() / "backbone" / f"{hashlib.sha256(recipe).hexdigest()[:16]}.xml"
         if not (graph.exists() and graph.with_suffix(".bin").exists()):
             from core.features import int8
 
             log.info("Preparing SigLIP for this CPU. This happens once.")
             int8.convert(build(), load_file(ranges), as_convolution, graph)
-        # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
-        settings = {
-            "NUM_STREAMS": min(INPUTS_AT_ONCE, torch.get_num_threads()),
-            "INFERENCE_PRECISION_HINT": "f32",
-            "ENABLE_CPU_PINNING": False,
-        }
-        self._model = ov.Core().compile_model(graph, "CPU", settings)
-        # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
-        self._model.create_infer_request().get_input_tensor().data.fill(0)
+        # In the background, while the rest starts up and the first video is decoded.
+        self._model = ThreadPoolExecutor(1).submit(_compile, graph, min(INPUTS_AT_ONCE, torch.get_num_threads()))
 
     def __call__(self, inputs: NDArray[Any]) -> NDArray[np.float32]:
-        requests = [self._model.create_infer_request() for _ in inputs]
+        requests = [self._model.result().create_infer_request() for _ in inputs]
         for request, one in zip(requests, inputs, strict=True):
             request.start_async(one[None])
         for request in requests:
             request.wait()
         return np.concatenate([request.get_output_tensor().data for request in requests])
+
+
+def _compile(graph: Path, streams: int) -> Any:
+    import openvino as ov
+
+    # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
+    settings = {"NUM_STREAMS": streams, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+    model = ov.Core().compile_model(graph, "CPU", settings)
+    # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
+    model.create_infer_request().get_input_tensor().data.fill(0)
+    return model
 
 
 def _lacks_vnni() -> bool:

@@ -113,7 +113,9 @@ def _self_attention(attention: Any, tokens: Tensor, sizes: Tensor | None = None)
 
 
 def _rows(x: Tensor, indices: Tensor) -> Tensor:
-    return x.gather(1, indices[..., None].expand(-1, -1, x.shape[-1]))
+    """Whole rows are copied, which OpenVINO does several times faster than `gather`'s single values."""
+    firsts = x.shape[1] * torch.arange(x.shape[0], device=x.device)[:, None]
+    return F.embedding(firsts + indices, x.flatten(0, 1))
 
 
 def _split_heads(x: Tensor, heads: int) -> Tensor:

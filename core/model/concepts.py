@@ -33,7 +33,7 @@ class ConceptBank(nn.Module):
         self.topics = nn.Buffer(torch.zeros(sizes.topics, config.concept_width))
         # A sparse table with a row a word: the topics that use it, and how many times more than usual.
         self.row_starts = nn.Buffer(torch.zeros(sizes.vocabulary, dtype=torch.int32))
-        self.row_topics = nn.Buffer(torch.zeros(sizes.topic_words, dtype=torch.int16))
+        self.row_topics = nn.Buffer(torch.zeros(sizes.topic_words, dtype=torch.int32))
         self.row_lifts = nn.Buffer(torch.zeros(sizes.topic_words))
         # How far to believe the topics and the single words: in general, and for each word.
         self.trust = nn.Parameter(torch.tensor([0.7, 0.3]))
@@ -51,7 +51,7 @@ class ConceptBank(nn.Module):
         recalled = similarities.softmax(-1)
         by_topic = recalled.flatten(0, 1).T.contiguous()
         lifts = F.embedding_bag(
-            self.row_topics.int(), by_topic, self.row_starts, mode="sum", per_sample_weights=self.row_lifts
+            self.row_topics, by_topic, self.row_starts, mode="sum", per_sample_weights=self.row_lifts
         ).T.reshape(nearness.shape)
         trust = self.trust[:, None] * (1 + self.word_trust)
         matches = trust[0] * (lifts + UNRECALLED).log() + trust[1] * nearness

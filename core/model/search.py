@@ -54,6 +54,7 @@ def _finished(network: Network, memory: Memory, grammar: Grammar, options: Searc
     state = decoder.start(counts.new_zeros(rows))
     sentences, so_far = counts.new_zeros(rows, 0), boosts.new_zeros(rows, 0)
     totals = F.pad(boosts.new_zeros(searches, 1), (0, beams - 1), value=IMPOSSIBLE)
+    width = min(beams, len(decoder.words))
     best_ended = totals.new_full((searches,), IMPOSSIBLE)
     finished = []
 
@@ -73,12 +74,14 @@ def _finished(network: Network, memory: Memory, grammar: Grammar, options: Searc
         finished.append((*(part.view(videos, -1, MAX_WORDS + 1) for part in ended), may_end.view(videos, -1)))
 
         extended[..., END] = IMPOSSIBLE
-        totals, choices = extended.flatten(1).topk(beams)
+        # The best pairs of beam and word are among the best words, and `topk` is slow on long rows.
+        shortlist = extended.amax(1).topk(width).indices
+        totals, choices = extended.gather(2, shortlist[:, None].expand(-1, beams, -1)).flatten(1).topk(beams)
         # A search is closed for good once its beams fall behind, so that slower batch mates cannot change its result.
         totals[totals[:, 0] / (length + 1) <= PATIENCE * best_ended] = IMPOSSIBLE
         if (totals <= IMPOSSIBLE / 2).all():
             break
-        parents, words = (first_beam + choices // extended.shape[2]).flatten(), (choices % extended.shape[2]).flatten()
+        parents, words = (first_beam + choices // width).flatten(), shortlist.gather(1, choices % width).flatten()
         sentences = torch.cat([sentences[parents], words[:, None]], 1)
         so_far = torch.cat([so_far[parents], log_probabilities[parents, words, None]], 1)
         state = decoder.advance(words, state[parents])

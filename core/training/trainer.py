@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import torch
@@ -16,7 +16,7 @@ from core.training.corpus import Corpus
 from core.training.grounding import measure_channels
 from core.training.learner import Learner
 from core.training.options import TrainingOptions
-from core.training.validation import validation_cider
+from core.training.validation import validate
 
 MIN_DEFAULT_STEPS = 300
 WARM_UP_SHARE = 0.03
@@ -67,14 +67,14 @@ class Trainer:
 
     def _validate(self, output: Path) -> float:
         checkpoint, progress = self._learner.checkpoint, self._progress
-        cider = validation_cider(checkpoint, self._corpus.validation)
+        cider, confident_merit = astuple(validate(checkpoint, self._corpus.validation))
         progress.stale = 0 if cider > progress.best else progress.stale + 1
         if progress.stale == self._options.plateau_patience:
             progress.stale, progress.plateaus = 0, progress.plateaus + 1
         if cider >= progress.best:
             progress.best = cider
             measure_channels(checkpoint.network.encoder, self._corpus.training, checkpoint.features.keyframes.count)
-            save_checkpoint(checkpoint, output)
+            save_checkpoint(replace(checkpoint, confident_merit=confident_merit), output)
         return cider
 
     def _fingerprint(self) -> str:

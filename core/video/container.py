@@ -11,6 +11,7 @@ from core.limits import limits, past_limit
 
 # Real containers only: FFmpeg's playlist formats would open whichever file or URL their text names.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,m4v,mpegvideo,mxf,dv,ivf,yuv4mpegpipe"
+TIMED = ("mp4", "matroska", "flv", "mpegts")  # those that give each picture its time
 
 
 def open_container(path: Path) -> av.container.InputContainer:

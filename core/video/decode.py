@@ -1,9 +1,11 @@
 """Frames with the times at which a player shows them, one at a time."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeAlias
@@ -27,6 +29,9 @@ CLOCK_RESTART_SECONDS = 0.5  # a step back of less is a stray timestamp
 CLOCK_JUMP_SECONDS = 10  # as in FFmpeg
 SPARE_THREADS = 2  # frames wait for one another, so more threads than cores keep the cores busy
 MAX_THREADS = 16
+SMALL_PIXELS = 640 * 360  # below this, handing a frame between FFmpeg's threads costs as much as they save
+SMALL_FRAMES_AHEAD = 12
+LARGE_PIXELS, FULL_RATE = 1920 * 1080, 23
 
 
 @dataclass(frozen=True)
@@ -72,8 +77,9 @@ class Scaler:
         width, height = self._size[::-1] if frame.orientation.transposed else self._size
         # Far below the original size, averaging looks the same as bicubic and takes half the time.
         method = self._interpolation or ("AREA" if frame.picture.height > 2 * height else "BICUBIC")
-        scaled = self._reformatter.reformat(frame.picture, width, height, "rgb24", interpolation=method, threads=1)
-        upright = frame.orientation.upright(np.asarray(scaled.to_ndarray(), np.uint8))
+        # By way of BGRA, for which FFmpeg has code that is twice as fast.
+        scaled = self._reformatter.reformat(frame.picture, width, height, "bgra", interpolation=method, threads=1)
+        upright = frame.orientation.upright(np.asarray(cv2.cvtColor(scaled.to_ndarray(), cv2.COLOR_BGRA2RGB)))
         return to_standard_range(upright, frame.picture.color_trc)
 
 
@@ -93,13 +99,17 @@ class VideoReader:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
-        self.stream.codec_context.thread_count = min(cv2.getNumberOfCPUs() + SPARE_THREADS, MAX_THREADS)
+        self._is_small = self.stream.width * self.stream.height < SMALL_PIXELS
+        threads = min(cv2.getNumberOfCPUs() + SPARE_THREADS, MAX_THREADS)
+        self.stream.codec_context.thread_count = 1 if self._is_small else threads
+        self._background = ThreadPoolExecutor(1)
         self.stream.codec_context.options = container.decoder_options()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._background.shutdown()
         self.container.close()
 
     def __iter__(self) -> Iterator[Frame]:
@@ -123,6 +133,25 @@ class VideoReader:
             yield previous
         if previous is None:
             raise VideoError("No frame of this video could be decoded; the file is damaged.")
+
+    def quickly(self) -> Iterator[Frame]:
+        """Small frames are decoded while the caller works on earlier ones; FFmpeg's threads do that for the rest.
+
+        Of a large, full-rate video, the frames that no other depends on are left out.
+        """
+        stream, codec = self.stream, self.stream.codec_context
+        is_timed = any(name in self.container.format.name for name in container.TIMED)
+        is_heavy = stream.width * stream.height >= LARGE_PIXELS and (stream.average_rate or 0) > FULL_RATE
+        if is_timed and is_heavy and codec.name in ("h264", "hevc"):
+            codec.skip_frame = "NONREF"
+        frames = iter(self)
+        if not self._is_small:
+            yield from frames
+            return
+        coming = self._background.submit(lambda: list(islice(frames, SMALL_FRAMES_AHEAD)))
+        while batch := coming.result():
+            coming = self._background.submit(lambda: list(islice(frames, SMALL_FRAMES_AHEAD)))
+            yield from batch
 
     @property
     def share_read(self) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 import av
 from av.video.reformatter import VideoReformatter
 
-from core.video.container import clock_may_jump, open_container
+from core.video.container import TIMED, clock_may_jump, open_container
 from core.video.decode import CLOCK_JUMP_SECONDS, Frame, Orientation, Packet, Scaler, VideoReader
 from core.video.hdr import HLG, PQ
 
@@ -18,7 +18,6 @@ MAX_SIDE = 1280
 TICK = Fraction(1, 90_000)
 SAMPLE_RATE = 48_000
 BT709 = 1  # FFmpeg's number for it
-REPACKED = ("mp4", "matroska", "flv", "mpegts")  # the containers that time each picture
 
 
 class _UnevenClockError(Exception):
@@ -71,7 +70,7 @@ def _browsers_decode(reader: VideoReader, first: Frame) -> bool:
 
 def _can_repack(reader: VideoReader, first: Frame) -> bool:
     return (
-        any(name in reader.container.format.name for name in REPACKED)
+        any(name in reader.container.format.name for name in TIMED)
         and _browsers_decode(reader, first)
         and first.orientation == Orientation()
         and (reader.stream.sample_aspect_ratio or 1) == 1

@@ -13,15 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.video import difference
-from core.video.decode import Frame, Image, Scaler, VideoReader
+from core.video.decode import SMALL_PIXELS, Frame, Image, Scaler, VideoReader
 
 PICTURE_SIDE = 224
 GLIMPSE_SIDE = 64
 GLIMPSE_SECONDS = 1 / 3  # fixed, so that motion does not depend on the frame rate
 GLIMPSES_EACH_WAY = 2
 MAX_CANDIDATES = 96
-CURVE_BATCH = 64
-SAMPLES_EACH_WAY = 4  # a thumbnail's pixel is the mean of a few of the frame's, so that a 4K frame costs no more
+CURVE_BATCH = 24
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class Surveyor:
 
     def __iter__(self) -> Iterator[Candidate]:
         shrink = Thumbnailer()
-        for index, frame in enumerate(self.reader):
+        for index, frame in enumerate(self.reader.quickly()):
             self._times.append(frame.time)
             self._thumbnails.append(shrink(frame))
             if len(self._thumbnails) > CURVE_BATCH:
@@ -154,11 +153,20 @@ class Surveyor:
 
 
 class Thumbnailer:
+    """A pixel of a large frame's thumbnail is the mean of 16 samples, so that 4K costs no more than 360p."""
+
     def __init__(self) -> None:
-        self._sample = Scaler(SAMPLES_EACH_WAY * difference.SIDE, SAMPLES_EACH_WAY * difference.SIDE, "POINT")
+        self._average = Scaler(difference.SIDE, difference.SIDE, "AREA")
+        self._sample = Scaler(4 * difference.SIDE, 4 * difference.SIDE, "POINT")
 
     def __call__(self, frame: Frame) -> Image:
-        return np.asarray(cv2.resize(self._sample(frame), (difference.SIDE,) * 2, interpolation=cv2.INTER_AREA))
+        if frame.picture.width * frame.picture.height < SMALL_PIXELS:
+            return self._average(frame)
+        return _halved(_halved(self._sample(frame)))
+
+
+def _halved(image: Image) -> Image:
+    return np.asarray(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
 def survey_video(path: Path, pooling: difference.Pooling = "no-match", wanted: Wanted | None = None) -> Survey:

@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 from app.cli import cli, main
 from app.library import Library
 from app.running import Runner
-from app.server import web_app
 from app.studying import start_study
+from app.web import web_app
 from core.studies.design import Design
 from store import accounts, studies
 from store.workspace import Workspace

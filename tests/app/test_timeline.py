@@ -16,9 +16,9 @@ CUES = "video => [...video.textTracks[0].cues].map(cue => [cue.startTime, cue.en
 
 @pytest.fixture(scope="module")
 def slow_video(tmp_path_factory):
-    """Five minutes of cuts, which take several seconds to caption."""
+    """Three minutes of cuts, which take several seconds to caption."""
     clips = [sample_frames(name, 8, 12) for name in ("dog", "bikes")]
-    frames = (np.roll(frame, turn, 1) for turn in range(75) for frame in clips[turn % 2])
+    frames = (np.roll(frame, turn, 1) for turn in range(50) for frame in clips[turn % 2])
     return write_video(tmp_path_factory.mktemp("slow") / "slow.mp4", frames, rate=2)
 
 
@@ -108,3 +108,12 @@ def test_the_command_line_writes_subtitles(tmp_path, long_video, long_trace):
     expected = [(round(1000 * one.start), round(1000 * one.end), one.caption) for _, one in described(long_trace)]
     for output in outputs:
         assert [(cue.start, cue.end, cue.text) for cue in pysubs2.load(output)] == expected
+
+
+def test_a_doubtful_caption_is_marked_and_a_clear_one_is_not(page, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 255, (5, 12, 20, 3), np.uint8).repeat(8, 1).repeat(8, 2)
+    upload(page, write_video(tmp_path / "noise.mp4", noise))
+    expect(page.locator("#stored .unsure")).to_have_text("Low confidence")
+    page.get_by_role("button", name="Dog", exact=True).click()
+    expect_open(page, "dog.mp4")
+    expect(page.locator("#stored .unsure")).to_have_count(0)

@@ -10,13 +10,15 @@ from app.cli import main
 from core.captioner import Captioner
 from core.checkpoint import load_checkpoint
 from core.errors import UserError
+from core.evidence import gather_evidence
 from core.features.extract import Extractor
 from core.model.config import ModelConfig
 from core.training import feature_cache, trainer
-from core.training.corpus import load_corpus
+from core.training.corpus import Example, load_corpus
 from core.training.learner import Learner
 from core.training.options import PRESETS, Sources, TrainingOptions
 from core.training.trainer import Trainer, progress_path
+from core.training.validation import Validation, validate
 from core.video.survey import survey_video
 from tests.clips import SAMPLES, texture, write_video
 
@@ -28,7 +30,7 @@ SMALL = TrainingOptions(steps=6, videos_per_step=4, validate_every=2, model=Mode
 def private_feature_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(feature_cache, "cache_dir", lambda: folder)
+        patch.setattr(feature_cache, "feature_folder", lambda: folder)
         yield
 
 
@@ -128,9 +130,9 @@ def scripted_validation(monkeypatch, *scores):
     def next_score(*_):
         if not remaining:
             raise KeyboardInterrupt
-        return remaining.pop(0)
+        return Validation(remaining.pop(0), None)
 
-    monkeypatch.setattr(trainer, "validation_cider", next_score)
+    monkeypatch.setattr(trainer, "validate", next_score)
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(corpus, cpu, tmp_path, monkeypatch):
@@ -164,3 +166,10 @@ def test_the_rate_falls_tenfold_after_a_plateau(corpus, cpu, tmp_path, monkeypat
     options = replace(SMALL, validate_every=1, plateau_patience=2, learning_rate=1)
     Trainer(corpus, options, cpu).run(tmp_path / "model")
     assert rates == pytest.approx([1, 1, 1, 1, 1, 0.1])
+
+
+def test_a_fifth_of_the_validation_clips_fall_below_the_calibrated_merit(captioner, random_features):
+    clips = [Example(str(seed), [f"clip {seed}"], features=random_features(2, seed)) for seed in range(20)]
+    checkpoint = replace(captioner.checkpoint, confident_merit=validate(captioner.checkpoint, clips).confident_merit)
+    assert sum(gather_evidence(checkpoint, clip.features).low_confidence for clip in clips) == 4
+    assert validate(checkpoint, clips[:5]).confident_merit is None

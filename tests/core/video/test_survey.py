@@ -33,3 +33,11 @@ def test_a_long_video_keeps_a_bounded_even_pool_of_frames(tmp_path):
     assert MAX_CANDIDATES / 2 <= len(times) <= MAX_CANDIDATES
     assert np.ptp(np.diff(times)) < 0.01
     assert times[-1] > 290
+
+
+def test_a_large_video_skips_frames_but_keeps_its_times_its_cut_and_its_length(tmp_path):
+    frames = [picture for seed in (0, 1) for picture in [texture(seed, 1920, 1080)] * 15]
+    survey = survey_video(write_video(tmp_path / "phone.mp4", frames))
+    assert 10 < len(survey.times) < 30
+    assert survey.times * 25 == pytest.approx((survey.times * 25).round())
+    assert (survey.times[survey.differences.argmax()], survey.duration) == pytest.approx((0.6, 1.2))
