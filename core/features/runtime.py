@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import logging
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -84,4 +85,5 @@ def _compile(graph: Path, streams: int) -> Any:
 def _lacks_vnni() -> bool:
     """On such x86 CPUs OpenVINO's int8 matrix product is half as fast as the same sum written as a 1x1 convolution."""
     cpu = torch.cpu.get_capabilities()
-    return bool(cpu.get("avx2")) and not (cpu.get("avx_vnni") or cpu.get("avx512_vnni"))
+    capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in ("AVX2", "AVX512_CORE")
+    return bool(cpu.get("avx2")) and (capped or not (cpu.get("avx_vnni") or cpu.get("avx512_vnni")))
