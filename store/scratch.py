@@ -25,7 +25,8 @@ class Scratch:
 
     def take(self, upload: Path) -> Path:
         """Out of the folder that the server shares, where the same content would land on the same path."""
-        return upload.replace(self.folder / uuid4().hex)
+        is_ours = upload.resolve().is_relative_to(self.uploads)  # anything else must stay where it is
+        return upload.replace(self.folder / uuid4().hex) if is_ours else upload
 
     def holds(self, path: Path) -> bool:
         """Whether it is an upload that was taken."""

@@ -26,6 +26,14 @@ def test_the_same_content_is_kept_once_and_restores_a_lost_file(library, tmp_pat
     assert library.playable(first.video_digest).read_bytes() == (SAMPLES / "dog.mp4").read_bytes()
 
 
+def test_an_upload_is_moved_into_the_workspace_and_any_other_file_is_left_alone(library, workspace, tmp_path):
+    upload = shutil.copy(SAMPLES / "dog.mp4", workspace.media.scratch.uploads / "dog.mp4")
+    other = shutil.copy(SAMPLES / "bikes.mp4", tmp_path / "bikes.mp4")
+    kept = [library.add(library.take(str(path)), path.name) for path in (upload, other)]
+    assert (upload.exists(), other.exists()) == (False, True)
+    assert all(workspace.media.original(caption.video_digest).exists() for caption in kept)
+
+
 def test_a_refusal_leaves_no_row_and_no_file(library, workspace, tmp_path):
     (tmp_path / "notes.mp4").write_text("not a video")
     with pytest.raises(VideoError):
