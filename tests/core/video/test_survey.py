@@ -40,4 +40,5 @@ def test_a_large_video_skips_frames_but_keeps_its_times_its_cut_and_its_length(t
     survey = survey_video(write_video(tmp_path / "phone.mp4", frames))
     assert 10 < len(survey.times) < 30
     assert survey.times * 25 == pytest.approx((survey.times * 25).round())
-    assert (survey.times[survey.differences.argmax()], survey.duration) == pytest.approx((0.6, 1.2))
+    assert survey.duration == pytest.approx(1.2)
+    assert 15 <= round(25 * survey.times[survey.differences.argmax()]) <= 17  # its first frame may be left out
