@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -60,7 +61,9 @@ def write_awkward(folder):
     as_hlg = setting(options=quiet_x265, color_trc=hdr.HLG, color_primaries=9)
     write("hdr.mov", map(_hlg, frames), codec="libx265", pix_fmt="yuv420p10le", prepare=as_hlg)
     write("ten-bit.mp4", pix_fmt="yuv420p10le")
-    write("av1.mp4", codec="libsvtav1", prepare=setting(options={"preset": "12"}))
+    # As root, SVT-AV1 gives its caller real-time priority for good. A Chromium that inherits it freezes the machine.
+    with ThreadPoolExecutor(1) as throwaway:
+        throwaway.submit(write, "av1.mp4", codec="libsvtav1", prepare=setting(options={"preset": "12"})).result()
     write("mpeg4.mp4", codec="mpeg4", prepare=fine, sound=sound)
     write("odd-size.avi", resized(321, 181), codec="mjpeg", pix_fmt="yuvj420p", prepare=fine)
     write("animation.gif", codec="gif", pix_fmt="rgb8")

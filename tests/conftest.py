@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -15,6 +17,14 @@ from tests.clips import SAMPLES, sample_frames, texture, write_video
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def ordinary_priority():
+    """Under real-time priority a browser test does not fail, it hangs. See the AV1 file in `awkward`."""
+    yield
+    if hasattr(os, "sched_getscheduler") and os.sched_getscheduler(0) == os.SCHED_FIFO:
+        pytest.exit("A library gave the tests real-time priority.", returncode=1)
 
 
 @pytest.fixture(scope="session")
