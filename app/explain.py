@@ -8,7 +8,7 @@ from core.errors import UserError
 from core.paths import written_atomically
 from core.trace import Trace
 from core.what_if import WhatIf
-from store import captions, segments
+from store import captions
 
 
 def explain_to_files(
@@ -38,9 +38,7 @@ def _stored(caption_id: str, folder: Path, checkpoint: Path, what_if: WhatIf) ->
     workspace = open_workspace(folder)
     caption = captions.get(workspace, caption_id)
     if what_if == WhatIf():  # needs no model, so it need not wait for torch
-        return caption.video_name, segments.with_traces(
-            workspace, caption.id, captions.required_trace(workspace, caption)
-        )
+        return caption.video_name, captions.whole_trace(workspace, caption)
     from app.library import Library
     from core.captioner import Captioner
 

@@ -16,6 +16,7 @@ from core.datasets.predictions import one_caption_each
 from core.errors import UserError, VideoError
 from core.limits import limits, past_limit
 from core.paths import file_digest
+from core.video.container import check_video
 from core.video.poster import poster
 from store import collections, references, runs
 from store.runs import System
@@ -90,7 +91,7 @@ def _import_videos(workspace: Workspace, collection: str, files: Iterable[tuple[
     digests, names = {video.name: video.digest for video in present}, {video.digest: video.name for video in present}
     new: dict[str, str] = {}
     try:
-        for name, path, examined in _examine_all(files):
+        for name, path, examined in _examine_all(workspace, files):
             try:
                 digest, picture = examined.result()
                 if names.get(digest, name) != name:
@@ -99,7 +100,8 @@ def _import_videos(workspace: Workspace, collection: str, files: Iterable[tuple[
                     report.note("Left out, as another video has the name", [name])
                 else:
                     workspace.media.keep(path, digest)
-                    workspace.media.keep_thumbnail(picture, digest)
+                    if picture:
+                        workspace.media.keep_thumbnail(picture, digest)
                     new[name], digests[name], names[digest] = digest, digest, name
             except VideoError as error:
                 report.note("Unreadable", [f"{name} ({error})"])
@@ -110,20 +112,27 @@ def _import_videos(workspace: Workspace, collection: str, files: Iterable[tuple[
     report.done.append(f"Videos: {len(digests) - len(present)} added, {len(digests)} in {collection}.")
 
 
-def _examine_all(files: Iterable[tuple[str, Path]]) -> Iterator[tuple[str, Path, Future[tuple[str, bytes]]]]:
+def _examine_all(
+    workspace: Workspace, files: Iterable[tuple[str, Path]]
+) -> Iterator[tuple[str, Path, Future[tuple[str, bytes]]]]:
     """In order, with the next few under way on other cores."""
     coming: deque[tuple[str, Path, Future[tuple[str, bytes]]]] = deque()
     with ThreadPoolExecutor(EXAMINED_AT_ONCE) as pool:
         for name, path in files:
-            coming.append((name, path, pool.submit(_examine, path)))
+            coming.append((name, path, pool.submit(_examine, workspace, path)))
             if len(coming) > EXAMINED_AT_ONCE:
                 yield coming.popleft()
         yield from coming
 
 
-def _examine(path: Path) -> tuple[str, bytes]:
-    picture = poster(path)  # first, since it refuses what is no video
-    return file_digest(path), picture
+def _examine(workspace: Workspace, path: Path) -> tuple[str, bytes]:
+    """Its digest, and its thumbnail unless the workspace has one."""
+    check_video(path)
+    try:
+        digest = file_digest(path)
+    except OSError as error:
+        raise VideoError(f"The file cannot be read: {error.strerror}.") from error
+    return digest, b"" if workspace.media.thumbnail(digest).exists() else poster(path)
 
 
 def _commit(workspace: Workspace, collection: str, new: dict[str, str]) -> None:

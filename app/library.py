@@ -14,7 +14,7 @@ from core.video.container import check_video
 from core.video.playable import plays_as_it_is, write_playable
 from core.video.poster import poster
 from core.what_if import WhatIf
-from store import captions, segments, videos
+from store import captions, videos
 from store.captions import CaptionRecord
 from store.videos import Video
 from store.workspace import Workspace
@@ -83,8 +83,7 @@ class Library:
     def trace(self, caption: CaptionRecord, what_if: WhatIf, with_segment_traces: bool = False) -> Trace:
         """The stored trace, or what it would be after the changes. Nothing is stored."""
         if what_if == WhatIf():
-            summary = captions.required_trace(self.workspace, caption)
-            return segments.with_traces(self.workspace, caption.id, summary) if with_segment_traces else summary
+            return (captions.whole_trace if with_segment_traces else captions.required_trace)(self.workspace, caption)
         if not self.is_current(caption):
             raise UserError(f"This caption is {caption.checkpoint_name}'s, and another checkpoint is loaded.")
         return self._captioner.caption(

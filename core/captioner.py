@@ -9,6 +9,7 @@ from core.checkpoint import load_checkpoint
 from core.device import best_device
 from core.evidence import Evidence, gather_evidence
 from core.features.extract import Extractor, Footage
+from core.model.packing import pack
 from core.paths import SHIPPED_CHECKPOINT, file_digest
 from core.segments import Segmenter, Stretch, merged
 from core.stopwatch import Stopwatch
@@ -39,6 +40,7 @@ class Captioner:
         self.checkpoint_name = checkpoint_path.name
         self.checkpoint_digest = file_digest(checkpoint_path)
         self._extractor = Extractor(self.checkpoint.features, device)
+        pack(self.checkpoint.network)
         encoder = self.checkpoint.network.encoder
         self._channel_means = rounded(encoder.channel_means.tolist())
         self._channel_spreads = rounded(encoder.channel_spreads.tolist())

@@ -75,6 +75,11 @@ def required_trace(workspace: Workspace, caption: CaptionRecord) -> Trace:
     raise UserError(f"This caption is {caption.checkpoint_name}'s, which gives no trace.")
 
 
+def whole_trace(workspace: Workspace, caption: CaptionRecord) -> Trace:
+    """With its segments' own traces."""
+    return segments.with_traces(workspace, caption.id, required_trace(workspace, caption))
+
+
 def score_unscored(workspace: Workspace, score: Callable[[list[CaptionRecord]], Mapping[int, float]]) -> None:
     """Gives a CIDEr to each caption that has references and none."""
     referenced = "EXISTS (SELECT 1 FROM reference_captions WHERE reference_captions.video_id = captions.video_id)"

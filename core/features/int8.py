@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import openvino as ov
 import torch
@@ -11,7 +10,6 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from core.features.siglip import Tower
-from core.paths import written_atomically
 
 HEADROOM = 1.1
 
@@ -59,8 +57,8 @@ def measure_ranges(encoder: Tower, examples: Tensor) -> dict[str, Tensor]:
     return ranges
 
 
-def convert(encoder: Tower, ranges: dict[str, Tensor], as_convolution: bool, target: Path) -> None:
-    """Write the int8 graph for one input at a time. This uses up `encoder`."""
+def convert(encoder: Tower, ranges: dict[str, Tensor], as_convolution: bool) -> ov.Model:
+    """The int8 graph for one input at a time. This uses up `encoder`."""
     for name, layer in list(_linear_layers(encoder)):
         encoder.tower.encoder.set_submodule(name, Int8Linear(layer, ranges[name], as_convolution))
     example = encoder.example()
@@ -68,9 +66,7 @@ def convert(encoder: Tower, ranges: dict[str, Tensor], as_convolution: bool, tar
         traced = torch.jit.trace(encoder.eval(), example, check_trace=False)
         model = ov.convert_model(traced, example_input=example, input=list(example.shape))
     _store_weights_as_int8(model)
-    # The graph is the last to appear, so its presence means that the weights are whole.
-    with written_atomically(target) as graph, written_atomically(target.with_suffix(".bin")) as weights:
-        ov.serialize(model, graph, weights)
+    return model
 
 
 def _store_weights_as_int8(model: ov.Model) -> None:

@@ -17,7 +17,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from core.features.hub import SIGLIP
-from core.paths import ASSETS, cache_dir
+from core.paths import ASSETS, cache_dir, written_atomically
 
 FRAME_RANGES = ASSETS / "siglip-int8-ranges.safetensors"
 TEXT_RANGES = ASSETS / "siglip-text-int8-ranges.safetensors"
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def fastest(build: partial[Any], ranges: Path, device: torch.device) -> Embedder:
-    """`build` makes one of SigLIP's towers. It is not called if the converted graph is cached."""
+    """`build` makes one of SigLIP's towers. It is not called if the compiled graph is cached."""
     if device.type == "cpu" and importlib.util.find_spec("openvino"):
         return OpenVinoEmbedder(build, ranges)
     return TorchEmbedder(build(), device)
@@ -52,15 +52,23 @@ class OpenVinoEmbedder:
 
         if as_convolution is None:
             as_convolution = _lacks_vnni()
-        recipe = f"{RECIPE} {SIGLIP} {build.args} {as_convolution} {ov.__version__}".encode() + ranges.read_bytes()
-        graph = cache_dir() / "backbone" / f"{hashlib.sha256(recipe).hexdigest()[:16]}.xml"
-        if not (graph.exists() and graph.with_suffix(".bin").exists()):
+        cpu = sorted(torch.cpu.get_capabilities().items()), _instruction_cap()  # a compiled graph suits only this one
+        recipe = (
+            f"{RECIPE} {SIGLIP} {build.args} {as_convolution} {ov.__version__} {cpu}".encode() + ranges.read_bytes()
+        )
+        compiled = cache_dir() / "backbone" / f"{hashlib.sha256(recipe).hexdigest()[:16]}.blob"
+        # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
+        streams = min(INPUTS_AT_ONCE, torch.get_num_threads())
+        settings = {"NUM_STREAMS": streams, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+        if not compiled.exists():
             from core.features import int8
 
             log.info("Preparing SigLIP for this CPU. This happens once.")
-            int8.convert(build(), load_file(ranges), as_convolution, graph)
+            graph = int8.convert(build(), load_file(ranges), as_convolution)
+            with written_atomically(compiled) as scratch:
+                scratch.write_bytes(ov.Core().compile_model(graph, "CPU", settings).export_model().getbuffer())
         # In the background, while the rest starts up and the first video is decoded.
-        self._model = ThreadPoolExecutor(1).submit(_compile, graph, min(INPUTS_AT_ONCE, torch.get_num_threads()))
+        self._model = ThreadPoolExecutor(1).submit(_load, compiled, settings)
 
     def __call__(self, inputs: NDArray[Any]) -> NDArray[np.float32]:
         requests = [self._model.result().create_infer_request() for _ in inputs]
@@ -71,19 +79,21 @@ class OpenVinoEmbedder:
         return np.concatenate([request.get_output_tensor().data for request in requests])
 
 
-def _compile(graph: Path, streams: int) -> Any:
+def _load(compiled: Path, settings: dict[str, object]) -> Any:
     import openvino as ov
 
-    # f32 around the int8 kernels: the default, bf16 where the CPU has it, would vary the features by machine.
-    settings = {"NUM_STREAMS": streams, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
-    model = ov.Core().compile_model(graph, "CPU", settings)
+    model = ov.Core().import_model(compiled.read_bytes(), "CPU", settings)
     # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
     model.create_infer_request().get_input_tensor().data.fill(0)
     return model
 
 
+def _instruction_cap() -> str:
+    return os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
+
+
 def _lacks_vnni() -> bool:
     """On such x86 CPUs OpenVINO's int8 matrix product is half as fast as the same sum written as a 1x1 convolution."""
     cpu = torch.cpu.get_capabilities()
-    capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in ("AVX2", "AVX512_CORE")
+    capped = _instruction_cap() in ("AVX2", "AVX512_CORE")
     return bool(cpu.get("avx2")) and (capped or not (cpu.get("avx_vnni") or cpu.get("avx512_vnni")))

@@ -42,9 +42,9 @@ class ConceptBank(nn.Module):
     def forward(self, views: Tensor, own_topics: Tensor | None = None) -> Concepts:
         """A training keyframe may not recall its own topic (B, T): a new video will not have one."""
         projected = views @ self.basis
-        view_scores = projected @ self.word_probes.T
+        view_scores = self.word_nearness(projected)
         nearness = view_scores.logsumexp(2) - self.usual_nearness
-        similarities = (projected[:, :, 0] @ self.topics.T).float() / TOPIC_TEMPERATURE
+        similarities = self.topic_nearness(projected[:, :, 0]).float() / TOPIC_TEMPERATURE
         if own_topics is not None:
             is_own = own_topics[..., None] == torch.arange(len(self.topics), device=views.device)
             similarities.masked_fill_(is_own, -1e4)
@@ -57,3 +57,9 @@ class ConceptBank(nn.Module):
         matches = trust[0] * (lifts + UNRECALLED).log() + trust[1] * nearness
         matches[..., : len(MARKERS)] = 0
         return Concepts(matches, view_scores, F.normalize(recalled @ self.topics, dim=-1))
+
+    def word_nearness(self, projected: Tensor) -> Tensor:
+        return projected @ self.word_probes.T
+
+    def topic_nearness(self, projected: Tensor) -> Tensor:
+        return projected @ self.topics.T

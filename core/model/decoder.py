@@ -114,9 +114,12 @@ class Decoder(nn.Module):
         value, gate = (self.from_context(self.dropout(context)) + self.from_hidden(hidden)).chunk(2, -1)
         meaning = self.output(self.dropout(value * F.silu(gate))) + self.shortcut(hidden)
         match_bonus = mixed(memory.odds).log()
-        logits = F.linear(meaning, self.words, self.word_bias) + match_bonus
+        logits = self.word_logits(meaning) + match_bonus
         repeats = torch.where(said == UNKNOWN, 0, self.repeat_bias[said]).to(logits.dtype)
         return Prediction(logits.scatter_add_(1, said, repeats), match_bonus, weights, videos)
+
+    def word_logits(self, meaning: Tensor) -> Tensor:
+        return F.linear(meaning, self.words, self.word_bias)
 
     def _weigh(self, memory: Memory, videos: Tensor, hidden: Tensor, sentinel: Tensor, said: Tensor) -> Tensor:
         evenly = memory.evenly[videos]

@@ -2,23 +2,26 @@
 
 import datetime
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
 
 from core.errors import VideoError
 from core.limits import limits, past_limit
 
+Packet: TypeAlias = "av.Packet[Any]"
+
 # Real containers only: FFmpeg's playlist formats would open whichever file or URL their text names.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,m4v,mpegvideo,mxf,dv,ivf,yuv4mpegpipe"
-TIMED = ("mp4", "matroska", "flv", "mpegts")  # those that give each picture its time
 
 
 def open_container(path: Path) -> av.container.InputContainer:
     try:
         _check_file(path)
         # An absolute path, so that a name such as "http:clip.mp4" is not taken for a URL.
-        options = {"format_whitelist": CONTAINERS, **decoder_options()}
+        options = {"format_whitelist": CONTAINERS, **_decoder_options()}
         return av.open(str(path.absolute()), "r", options=options, metadata_errors="ignore")
     except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
@@ -34,7 +37,20 @@ def check_video(path: Path) -> None:
         moving_picture(container)
 
 
-def decoder_options() -> dict[str, str]:
+def prepare_decoder(stream: av.VideoStream, threads: int) -> None:
+    stream.thread_type = "AUTO"
+    stream.codec_context.thread_count = threads
+    stream.codec_context.options = _decoder_options()
+
+
+def end_packet(stream: av.VideoStream) -> Packet:
+    """It brings out the frames that the decoder still holds."""
+    packet: Packet = av.Packet()
+    packet.time_base = stream.time_base or Fraction(1)
+    return packet
+
+
+def _decoder_options() -> dict[str, str]:
     """The header may understate the picture. Twice the limit leaves room for a codec's padding."""
     return {"max_pixels": str(min(round(2e6 * limits().megapixels), 2**31 - 1))}
 
@@ -49,6 +65,10 @@ def moving_picture(container: av.container.InputContainer) -> av.VideoStream:
     check_picture(stream.width, stream.height)
     check_length(promised_seconds(stream))
     return stream
+
+
+def times_each_picture(container: av.container.InputContainer) -> bool:
+    return any(name in container.format.name for name in ("mp4", "matroska", "flv", "mpegts"))
 
 
 def clock_may_jump(container: av.container.InputContainer) -> bool:

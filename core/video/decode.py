@@ -1,14 +1,12 @@
 """Frames with the times at which a player shows them, one at a time."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import av
 import cv2
@@ -17,10 +15,10 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from core.errors import VideoError
-from core.video import container
+from core.video import container, parts
+from core.video.container import Packet
 from core.video.hdr import to_standard_range
 
-Packet: TypeAlias = "av.Packet[Any]"
 Image = NDArray[np.uint8]
 
 ASSUMED_RATE = 25
@@ -29,8 +27,7 @@ CLOCK_RESTART_SECONDS = 0.5  # a step back of less is a stray timestamp
 CLOCK_JUMP_SECONDS = 10  # as in FFmpeg
 SPARE_THREADS = 2  # frames wait for one another, so more threads than cores keep the cores busy
 MAX_THREADS = 16
-SMALL_PIXELS = 640 * 360  # below this, handing a frame between FFmpeg's threads costs as much as they save
-SMALL_FRAMES_AHEAD = 12
+SMALL_PIXELS = 640 * 360
 LARGE_PIXELS, FULL_RATE = 1920 * 1080, 23
 
 
@@ -87,7 +84,8 @@ class VideoReader:
     """Iterates over a file's frames. `duration`, `aspect` and `warnings` are final once it is exhausted."""
 
     def __init__(self, path: Path) -> None:
-        self.container = container.open_container(path)
+        self._path, self._stack = path, ExitStack()
+        self.container = self._stack.enter_context(container.open_container(path))
         self.duration = 0.0
         self.aspect = 1.0  # width over height, as displayed
         self.clock_start = 0.0  # the file's own clock at the first frame
@@ -98,25 +96,36 @@ class VideoReader:
         except VideoError:
             self.container.close()
             raise
-        self.stream.thread_type = "AUTO"
-        self._is_small = self.stream.width * self.stream.height < SMALL_PIXELS
-        threads = min(cv2.getNumberOfCPUs() + SPARE_THREADS, MAX_THREADS)
-        self.stream.codec_context.thread_count = 1 if self._is_small else threads
-        self._background = ThreadPoolExecutor(1)
-        self.stream.codec_context.options = container.decoder_options()
+        self._promised = container.promised_seconds(self.stream)
+        container.prepare_decoder(self.stream, min(cv2.getNumberOfCPUs() + SPARE_THREADS, MAX_THREADS))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self._background.shutdown()
-        self.container.close()
+        self._stack.close()
 
     def __iter__(self) -> Iterator[Frame]:
+        return self._timed(self._to_the_end(self._packets()))
+
+    def quickly(self) -> Iterator[Frame]:
+        """For a pass over all of it. Of a large, full-rate video, the frames that no other depends on are left out."""
+        stream, codec, pixels = self.stream, self.stream.codec_context, self.stream.width * self.stream.height
+        if pixels < SMALL_PIXELS and parts.may_divide(stream):
+            packets = list(self._packets())
+            if divided := parts.divide(packets, stream, cv2.getNumberOfCPUs()):
+                return self._timed(parts.decode_side_by_side(self._path, divided, self._decode, self._stack))
+            return self._timed(self._to_the_end(packets))
+        is_heavy = pixels >= LARGE_PIXELS and (stream.average_rate or 0) > FULL_RATE
+        if is_heavy and codec.name in ("h264", "hevc") and container.times_each_picture(self.container):
+            codec.skip_frame = "NONREF"
+        return iter(self)
+
+    def _timed(self, pictures: Iterable[av.VideoFrame]) -> Iterator[Frame]:
         usual_step = 1 / float(self.stream.guessed_rate or ASSUMED_RATE)
         longest_gap = CLOCK_JUMP_SECONDS if container.clock_may_jump(self.container) else float("inf")
         previous: Frame | None = None
-        for picture in self._pictures():
+        for picture in pictures:
             container.check_picture(picture.width, picture.height)
             clock = picture.time
             if previous is None:
@@ -134,35 +143,15 @@ class VideoReader:
         if previous is None:
             raise VideoError("No frame of this video could be decoded; the file is damaged.")
 
-    def quickly(self) -> Iterator[Frame]:
-        """Small frames are decoded while the caller works on earlier ones; FFmpeg's threads do that for the rest.
-
-        Of a large, full-rate video, the frames that no other depends on are left out.
-        """
-        stream, codec = self.stream, self.stream.codec_context
-        is_timed = any(name in self.container.format.name for name in container.TIMED)
-        is_heavy = stream.width * stream.height >= LARGE_PIXELS and (stream.average_rate or 0) > FULL_RATE
-        if is_timed and is_heavy and codec.name in ("h264", "hevc"):
-            codec.skip_frame = "NONREF"
-        frames = iter(self)
-        if not self._is_small:
-            yield from frames
-            return
-        coming = self._background.submit(lambda: list(islice(frames, SMALL_FRAMES_AHEAD)))
-        while batch := coming.result():
-            coming = self._background.submit(lambda: list(islice(frames, SMALL_FRAMES_AHEAD)))
-            yield from batch
-
     @property
     def share_read(self) -> float:
-        promised = container.promised_seconds(self.stream)
-        return min(1, self.duration / promised if promised > 0 else self._bytes_read / (self.container.size or 1))
+        by_size = self._bytes_read / (self.container.size or 1)
+        return min(1, self.duration / self._promised if self._promised > 0 else by_size)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        promised = container.promised_seconds(self.stream)
-        if promised - self.duration > MISSING_SECONDS_TOLERATED:
-            return (f"The file is cut short: it ends at {self.duration:.1f} s of {promised:.1f} s.",)
+        if self._promised - self.duration > MISSING_SECONDS_TOLERATED:
+            return (f"The file is cut short: it ends at {self.duration:.1f} s of {self._promised:.1f} s.",)
         if self._damaged_packets:
             return ("Parts of the file are damaged and were skipped.",)
         return ()
@@ -175,15 +164,17 @@ class VideoReader:
                 count += packet.size > 0
         return count
 
-    def _pictures(self) -> Iterator[av.VideoFrame]:
-        for packet in self._packets():
+    def _to_the_end(self, packets: Iterable[Packet]) -> Iterator[av.VideoFrame]:
+        return self._decode(self.stream, chain(packets, [container.end_packet(self.stream)]))
+
+    def _decode(self, stream: av.VideoStream, packets: Iterable[Packet]) -> Iterator[av.VideoFrame]:
+        for packet in packets:
             try:
-                yield from self.stream.decode(packet)
+                yield from stream.decode(packet)
             except av.FFmpegError:
                 self._damaged_packets += 1
 
     def _packets(self) -> Iterator[Packet]:
-        """Then an empty one, which brings out the frames that the decoder still holds."""
         try:
             for packet in self.container.demux(self.stream):
                 if packet.size:  # an AVI's dropped frames are empty, and would end the decoding
@@ -191,6 +182,3 @@ class VideoReader:
                     yield packet
         except (av.FFmpegError, IndexError):  # IndexError: damage made a stream appear
             self._damaged_packets += 1
-        last: Packet = av.Packet()
-        last.time_base = self.stream.time_base or Fraction(1)
-        yield last

@@ -10,8 +10,8 @@ from pathlib import Path
 import av
 from av.video.reformatter import VideoReformatter
 
-from core.video.container import TIMED, clock_may_jump, open_container
-from core.video.decode import CLOCK_JUMP_SECONDS, Frame, Orientation, Packet, Scaler, VideoReader
+from core.video.container import Packet, clock_may_jump, open_container, times_each_picture
+from core.video.decode import CLOCK_JUMP_SECONDS, Frame, Orientation, Scaler, VideoReader
 from core.video.hdr import HLG, PQ
 
 MAX_SIDE = 1280
@@ -70,7 +70,7 @@ def _browsers_decode(reader: VideoReader, first: Frame) -> bool:
 
 def _can_repack(reader: VideoReader, first: Frame) -> bool:
     return (
-        any(name in reader.container.format.name for name in TIMED)
+        times_each_picture(reader.container)
         and _browsers_decode(reader, first)
         and first.orientation == Orientation()
         and (reader.stream.sample_aspect_ratio or 1) == 1
