@@ -29,17 +29,20 @@ PHONES = {
     "4K HEVC, 10 s": "scale=3840:2160 -c:v libx265 -preset ultrafast -b:v 40M -x265-params log-level=none",
 }
 # Milliseconds from the upload's answer to the first frame that has the new caption and its own plot.
+# It waits for changes: looking at every frame would take a core from the server.
 ON_SCREEN = """(name) => new Promise((resolve) => {
-  const plotted = () => JSON.stringify(document.querySelector("#channels .js-plotly-plot")?.data?.[2]?.y);
+  const plotted = () => document.querySelector("#channels circle")?.dataset.weight;
   const before = plotted();
-  (function check() {
+  new MutationObserver((_, observer) => {
     const shown = document.querySelector("#inspector .facts")?.textContent.includes(name);
-    const drawn = plotted() !== before && document.querySelector("#channels .point");
-    if (!shown || !drawn) return requestAnimationFrame(check);
-    const upload = performance.getEntriesByType("resource").findLast(({ name }) => name.includes("/upload?"));
-    resolve(performance.now() - upload.responseEnd);
-    performance.clearResourceTimings();
-  })();
+    if (!shown || plotted() === before) return;
+    observer.disconnect();
+    requestAnimationFrame(() => {
+      const upload = performance.getEntriesByType("resource").findLast(({ name }) => name.includes("/upload?"));
+      resolve(performance.now() - upload.responseEnd);
+      performance.clearResourceTimings();
+    });
+  }).observe(document.body, { attributes: true, childList: true, subtree: true });
 })"""
 
 

@@ -3,7 +3,7 @@
 import gradio as gr
 
 from app.pages.common import Updates, errors_as_toasts, heading, scripted_html
-from app.views import markup, plots, series
+from app.views import markup, series
 from core.trace import Trace
 from store import captions, segments
 from store.captions import CaptionRecord
@@ -20,27 +20,18 @@ class ChannelsPanel:
             "SASM lets the keyframes share what they show, and each dot is how much one channel lets through. "
             "Outside the grey band is unusual. Click a dot for the videos that raise it.",
         )
-        with gr.Row():
-            with gr.Column(min_width=300):
-                self._plot = gr.Plot(show_label=False, container=False, elem_id="channels")
-            with gr.Column(min_width=300):
-                self.videos = scripted_html("", "buttons.js", "channels.js", elem_id="channel-videos")
-        self.preloader = gr.Plot(elem_id="preloader")  # never seen: it fetches Plotly before a caption needs it
+        self.view = scripted_html("", "buttons.js", "channels.js", elem_id="channels")
         self._segment = gr.Number(0, precision=0, visible=False)  # 0 is the whole video
-        self.outputs: list[gr.components.Component] = [self._plot, self.videos, self._segment]
-        self.videos.select(
-            self._choose, [opened, self._segment], self.videos, show_progress="hidden", trigger_mode="always_last"
+        self.outputs: list[gr.components.Component] = [self.view, self._segment]
+        self.view.select(
+            self._choose, [opened, self._segment], self.view, show_progress="hidden", trigger_mode="always_last"
         )
 
     def show(self, caption: CaptionRecord, trace: Trace | None, segment: int = 0) -> Updates:
         if not trace or not trace.channel_weights:
-            return {self._plot: None, self.videos: "", self._segment: segment}
+            return {self.view: "", self._segment: segment}
         furthest, _ = series.moved_channels(trace)[0]
-        return {
-            self._plot: plots.channel_plot(trace),
-            self.videos: self._listed(caption, trace, furthest),
-            self._segment: segment,
-        }
+        return {self.view: self._listed(caption, trace, furthest), self._segment: segment}
 
     def show_segment(self, caption_id: int, chosen: gr.EventData) -> Updates:
         return self.show(*self._look_up(caption_id, int(chosen.segment)), int(chosen.segment))

@@ -17,7 +17,7 @@ from app.pages.history import HistoryPanel
 from app.pages.rating import RECALL_NAME, RatingPanel
 from app.pages.references import ReferencesPanel
 from app.pages.tags import TagsPanel
-from app.views import markup, plots
+from app.views import markup
 from core.errors import UserError
 from core.paths import ASSETS
 from store import captions, videos
@@ -26,6 +26,9 @@ from store.captions import CaptionRecord
 SAMPLES = {path.stem: path for path in sorted((ASSETS / "samples").glob("*.mp4"))}
 QUICK_SECONDS = 1.5  # a caption that takes longer is shown with its progress
 INTERRUPTED = "The server stopped while it was captioning a video, and kept nothing of it. Upload it again."
+# Gradio's own progress display repaints at every frame, which takes a core from the caption.
+BUSY = "(...values) => { document.querySelector('#inspector').ariaBusy = true; return values; }"
+NO_LONGER_BUSY = "() => { document.querySelector('#inspector').ariaBusy = false; }"
 CONFIRM_DELETE = (
     "(...values) => confirm('Delete this video, with its captions, references and ratings?') ? values : [null]"
 )
@@ -98,18 +101,12 @@ class InspectTab:
             (self._camera.stop_recording, self._add_recording, [self._camera]),
             (self._samples.click, self._add_sample, []),
             (history.list.click, self._reopen, []),
-            (self._channels.videos.click, self._reopen, []),
+            (self._channels.view.click, self._reopen, []),
             (self._inspector.click, self._recaption, [self._opened]),
         ):
             # Without Gradio's queue, which adds a round trip; Jobs limits the work.
-            event(
-                handler,
-                [*inputs, rater],
-                outputs,
-                show_progress="minimal",
-                show_progress_on=self._inspector,
-                queue=False,
-            )
+            done = event(handler, [*inputs, rater], outputs, js=BUSY, show_progress="hidden", queue=False)
+            done.then(None, js=NO_LONGER_BUSY)
         self._working.submit(
             self._collect, [self._opened, rater], outputs, show_progress="hidden", trigger_mode="multiple"
         )
@@ -118,8 +115,7 @@ class InspectTab:
             channels.show_segment, self._opened, channels.outputs, show_progress="hidden", trigger_mode="always_last"
         )
         self._delete.click(self._remove, self._opened, outputs, js=CONFIRM_DELETE, show_progress="hidden")
-        arrived = page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
-        arrived.then(plots.empty_plot, None, channels.preloader, show_progress="hidden")
+        page.load(self._arrive, rater, [*outputs, rater], js=RECALL_NAME, show_progress="hidden")
 
     def _add_upload(self, upload: str, rater: str) -> Updates:
         return self._add(lambda: self._library.take(upload), Path(upload).name, rater) | {self._upload: None}

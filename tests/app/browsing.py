@@ -43,7 +43,7 @@ def expect_view(view, trace):
 
 def expect_evidence(page, trace):
     expect_view(page.locator("#stored"), trace)
-    expect(page.locator("#channels .point")).to_have_count(len(trace.channel_weights))
-    channels = page.locator("#channels .js-plotly-plot").evaluate("plot => plot.data")
-    plotted = {channel: y for dots in channels[2:] for channel, y in zip(dots["customdata"], dots["y"], strict=True)}
-    assert plotted == pytest.approx(dict(enumerate(trace.channel_weights)), abs=1e-4)
+    expect(page.locator("#channels circle")).to_have_count(len(trace.channel_weights))
+    heights = "dots => dots.map(dot => [Number(dot.dataset.channel), 1 - parseFloat(dot.getAttribute('cy')) / 100])"
+    plotted = dict(page.locator("#channels circle").evaluate_all(heights))
+    assert plotted == pytest.approx(dict(enumerate(trace.channel_weights)), abs=2e-4)

@@ -138,7 +138,7 @@ def test_faithfulness_is_measured_on_request_and_not_carried_to_the_next_video(p
 def test_a_channel_leads_to_the_stored_videos_that_raise_it(page, captioner, trace):
     page.get_by_role("button", name="Dog", exact=True).click()
     expect_open(page, "dog.mp4")
-    dog, chip = captioner.caption(SAMPLES / "dog.mp4"), page.locator("#channel-videos [data-channel]").nth(2)
+    dog, chip = captioner.caption(SAMPLES / "dog.mp4"), page.locator("#channels button[data-channel]").nth(2)
     channel = int(chip.get_attribute("data-channel"))
     chip.click()
     expect(chip).to_have_attribute("aria-pressed", "true")
@@ -146,6 +146,16 @@ def test_a_channel_leads_to_the_stored_videos_that_raise_it(page, captioner, tra
     expect(page.locator(".gallery button").first).to_contain_text(first)
     page.locator(".gallery").get_by_text("bikes.mp4").click()
     expect_open(page, "bikes.mp4")
+
+
+def test_a_dot_is_read_out_and_chooses_its_channel(page, trace):
+    dot = page.locator("#channels circle").last
+    channel = int(dot.get_attribute("data-channel"))
+    dot.click(force=True)
+    expect(page.locator("#channels")).to_contain_text(f"raise channel #{channel} most")
+    dot.hover(force=True, position={"x": 2, "y": 2})
+    dot.hover(force=True)
+    expect(page.locator("#channels output")).to_have_text(f"#{channel}: {trace.channel_weights[channel]:.3f}")
 
 
 def test_nothing_overflows_a_phone(page):

@@ -39,10 +39,9 @@ def test_a_long_video_has_a_timeline_with_subtitles_and_each_segments_evidence(p
     expect_view(page.locator("#segment"), segment.trace)
     expect(page.locator("#stored")).to_be_hidden()
     assert page.locator("#inspector video").evaluate("video => video.currentTime") == pytest.approx(segment.start, 0.01)
-    page.wait_for_function(
-        "weight => document.querySelector('#channels .js-plotly-plot').data.some(dots => dots.y.includes(weight))",
-        arg=segment.trace.channel_weights[0],
-    )
+    first_channel = page.locator('#channels circle[data-channel="0"]')
+    expect(first_channel).to_have_attribute("data-weight", str(segment.trace.channel_weights[0]))
+    expect(page.locator("#judging")).to_be_hidden()
     expect_view(visit("/?" + page.url.split("?")[1]).locator("#segment"), segment.trace)
 
     page.get_by_label("Search the timeline").fill("DOG")
