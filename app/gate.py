@@ -47,7 +47,8 @@ class Gate:
         if (path in DOORS and request.scope.get("method") == "POST") or (account and path.startswith(REVIEW)):
             return None
         if not account:
-            return HTMLResponse(standalone.login(), 401, UNCACHED) if wants_page else _refused(401, "Log in first.")
+            why = "Log in first. In a browser, reload the page."
+            return HTMLResponse(standalone.login(), 401, UNCACHED) if wants_page else _refused(401, why)
         return RedirectResponse(REVIEW) if wants_page else _refused(403, "A reviewer can only review.")
 
 

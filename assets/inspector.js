@@ -54,7 +54,7 @@ function choose(view, index) {
   else delete view.dataset.chosen;
   highlight(view);
   if (word) seek(word.dataset.time);
-  if (view === stored()) setLink({ word: word ? Number(index) + 1 : 0 });
+  if (view === stored() || view.closest("#segment")) setLink({ word: word ? Number(index) + 1 : 0 });
 }
 
 // A part that is 0 is left out of the address.
@@ -122,7 +122,7 @@ watch("value", () => {
   const linked = new URL(location).searchParams;
   const isLinked = linked.get("caption") === stored().closest("[data-caption]").dataset.caption;
   if (!isLinked) setLink({ segment: 0 });
-  choose(stored(), isLinked ? String(linked.get("word") - 1) : undefined);
+  if (!isLinked || !linked.has("segment")) choose(stored(), isLinked ? String(linked.get("word") - 1) : undefined);
   // A little later, since this tab may only now be coming into view.
   setTimeout(() => (innerWidth < 800 ? element.parentElement.closest(".column").scrollIntoView() : scrollTo(0, 0)), 50);
 });

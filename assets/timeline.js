@@ -1,7 +1,7 @@
 // A long video's list of segments. Runs inside the same gr.HTML as inspector.js and what-if.js.
 const segmentButtons = () => all("#timeline [data-segment]");
 
-async function openSegment(button) {
+async function openSegment(button, word) {
   const [place, number] = [element.querySelector("#segment"), Number(button.dataset.segment)];
   segmentButtons().forEach((other) => (other.ariaPressed = other === button));
   requests.get(place)?.abort();
@@ -10,6 +10,7 @@ async function openSegment(button) {
   place.ariaBusy = "false";
   movePlayheads();
   setLink({ segment: number });
+  choose(place.querySelector(".evidence") ?? stored(), word);
   trigger("select", { segment: number });
 }
 
@@ -35,9 +36,11 @@ element.addEventListener("timeupdate", markPlaying, true);
 
 watch("value", () => {
   const timeline = element.querySelector("#timeline");
-  const number = Number(timeline?.dataset.opened) || Number(new URL(location).searchParams.get("segment"));
+  const linked = new URL(location).searchParams;
+  const number = Number(timeline?.dataset.opened) || Number(linked.get("segment"));
   const button = number && timeline?.querySelector(`[data-segment="${number}"]`);
   if (!button) return;
-  button.click();
+  seek(button.dataset.time);
+  openSegment(button, number == linked.get("segment") ? String(linked.get("word") - 1) : undefined);
   button.closest("ol").scrollTop = button.offsetTop - 60;
 });

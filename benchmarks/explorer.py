@@ -54,7 +54,7 @@ def main() -> None:
         fill(workspace, captioner)
         with gr.Blocks(analytics_enabled=False) as page:
             inspect, explore = (
-                InspectTab(library := Library(workspace, captioner), Jobs(library), page),
+                InspectTab(library := Library(workspace, captioner), Jobs(library), page, gr.Tab(render=False)),
                 ExploreTab(workspace, gr.Tab(render=False)),
             )
         quick: dict[str, Callable[[], object]] = {

@@ -126,9 +126,8 @@ class Trace:
 
     def report(self) -> dict[str, Any]:
         """The public form, as `edgevidcap caption --json` prints it."""
-        segments = [segment.report() for segment in self.timeline]
-        if not self.segments:
-            segments = [{name: segments[0][name] for name in ("start", "end", "caption")}]
+        [whole, *_] = self.timeline
+        only_segment = {"start": whole.start, "end": whole.end, "caption": whole.caption}
         return {
             "duration": self.duration,
             "seconds": self.seconds,
@@ -141,7 +140,7 @@ class Trace:
             "channel_weights": self.channel_weights,
             "words": [vars(word) for word in self.words],
             "candidates": [vars(candidate) for candidate in self.candidates],
-            "segments": segments,
+            "segments": [segment.report() for segment in self.segments] or [only_segment],
             "stages": self.stages,
         }
 

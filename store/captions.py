@@ -1,7 +1,8 @@
 """Each system's caption of a video. A system is a checkpoint, or one whose captions came without a trace."""
 
+import json
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -49,6 +50,13 @@ def newest(workspace: Workspace, containing: str, limit: int, offset: int = 0) -
                       SELECT 1 FROM segments WHERE caption_id = captions.id AND instr(segments.text, lower(?1)))
                   ORDER BY captions.id DESC LIMIT ?2 OFFSET ?3"""
     return _select(workspace, matching, containing, limit, offset)
+
+
+def of_low_confidence(workspace: Workspace, caption_ids: Iterable[int | None]) -> set[int]:
+    query = """SELECT caption_id FROM traces
+               WHERE caption_id IN (SELECT value FROM json_each(?)) AND json_extract(json, '$.low_confidence')"""
+    with workspace.reading() as db:
+        return {caption_id for (caption_id,) in db.execute(query, [json.dumps(list(caption_ids))])}
 
 
 def raising_channel(

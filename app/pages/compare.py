@@ -32,17 +32,18 @@ class CompareTab:
         every = runs.every(self._workspace)
         choices = [(run.label, str(run.id)) for run in every]
         alike = [str(run.id) for run in every if run.collection_id == every[0].collection_id]
-        if not (first and second) and len(alike) > 1:
-            first, second = alike[:2]
+        if not (first and second) and alike:
+            first, second = alike[0], alike[1] if len(alike) > 1 else None
         boxes: Updates = {
             box: gr.Dropdown(choices, value=value) for box, value in zip(self._chosen, (first, second), strict=True)
         }
         return boxes | {self.result: self._compare(first, second)}
 
     def _compare(self, first: str | None, second: str | None) -> str:
+        second = second or first  # one run alone shows its own scores
         if not (first and second and first.isdecimal() and second.isdecimal()):
             return markup.problem(
-                "Choose two runs. Under Data sets, run a system on a collection or import its predictions."
+                "Choose one run, or two. Under Data sets, run a system on a collection or import its predictions."
             )
         try:
             return markup.compared(compare_runs(self._workspace, int(first), int(second)))

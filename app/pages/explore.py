@@ -7,7 +7,7 @@ import gradio as gr
 from app.pages.common import Updates, scripted_html
 from app.scoring import scored_search
 from app.views import markup
-from store import collections, references, runs, segments, tags
+from store import captions, collections, references, runs, segments, tags
 from store.search import Filters
 from store.workspace import Workspace
 
@@ -50,5 +50,6 @@ class ExploreTab:
         texts = references.of_videos(self._workspace, (hit.video_id for hit in hits))
         searched = filters.text.strip() if filters.within in ("all", "captions") else ""
         found = segments.first_matches(self._workspace, (hit.caption_id for hit in hits), searched)
-        gallery = markup.gallery(hits, texts, found, total, offset, PAGE_SIZE)
+        doubtful = captions.of_low_confidence(self._workspace, (hit.caption_id for hit in hits))
+        gallery = markup.gallery(hits, texts, found, doubtful, total, offset, PAGE_SIZE)
         return {self.filters: filters.model_dump_json(), self._offset: offset, self.gallery: gallery}

@@ -44,8 +44,8 @@ class _Home:
         account = gr.HTML(apply_default_css=False, elem_id="account")
         page.load(_logged_in, None, account, show_progress="hidden")
         with gr.Tabs(elem_id="tabs") as self._tabs:
-            with gr.Tab("Inspect", id="inspect"):
-                self._inspect = inspect = InspectTab(library, jobs, page)
+            with gr.Tab("Inspect", id="inspect") as tab:
+                self._inspect = inspect = InspectTab(library, jobs, page, tab)
             with gr.Tab("Data sets") as tab:
                 DatasetsTab(workspace, runner, tab)
             with gr.Tab("Explore", id="explore") as tab:

@@ -35,14 +35,14 @@ CONFIRM_DELETE = (
 
 
 class InspectTab:
-    def __init__(self, library: Library, jobs: Jobs, page: gr.Blocks) -> None:
+    def __init__(self, library: Library, jobs: Jobs, page: gr.Blocks, tab: gr.Tab) -> None:
         self._library, self._jobs = library, jobs
         # Held by the browser, not in gr.State, so that an open tab still works after the server restarts.
         self._opened = gr.Number(None, precision=0, visible=False)
         with gr.Row(elem_id="inspect"):
             with gr.Column(scale=0, min_width=280, elem_id="side"):
                 self._build_sources()
-                self._history = HistoryPanel(library.workspace)
+                self._history = HistoryPanel(library, tab)
             with gr.Column(min_width=320):
                 self.stepper = scripted_html("", "buttons.js", "stepper.js", elem_id="stepper")
                 self._problem = gr.HTML(elem_id="problem", apply_default_css=False)

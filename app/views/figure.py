@@ -53,14 +53,17 @@ def _draw_channels(axes: Axes, trace: Trace) -> None:
     channels = series.channels(trace)
     ranks = np.arange(len(channels.weights))
     axes.fill_between(ranks, channels.low, channels.high, color=GREY, alpha=0.25, linewidth=0, label="Usual range")
-    axes.scatter(ranks, channels.weights, 6, np.where(channels.unusual, ORANGE, BLUE).tolist())
+    for label, colour, chosen in (("This video", BLUE, ~channels.unusual), ("Unusual", ORANGE, channels.unusual)):
+        axes.scatter(ranks[chosen], channels.weights[chosen], 6, colour, label=label)
     axes.set(title="SASM channel weights", xlabel="Channels, by usual weight", xticks=[], ylim=(-0.05, 1.25))
-    axes.legend(loc="upper left", frameon=False)
+    axes.legend(loc="upper left", ncols=3, frameon=False)
 
 
 def _draw_attention(axes: Axes, trace: Trace) -> None:
     shares = np.array([[*word.attention, word.sentinel] for word in trace.words])
-    axes.imshow(shares, "Blues", vmin=0, vmax=1, aspect="auto")
+    is_sentinel = np.indices(shares.shape)[1] == len(trace.keyframes)
+    for colours, hidden in (("Blues", is_sentinel), ("Greys", ~is_sentinel)):  # as on the page
+        axes.imshow(np.ma.array(shares, mask=hidden), colours, vmin=0, vmax=1, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):
         word, label = trace.words[row], f"{share:.0%}"
         if word.known and column < len(word.without):

@@ -1,6 +1,6 @@
 """The page's HTML."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -66,12 +66,23 @@ def ratings(given: Sequence[Rating]) -> str:
 def history(
     records: Sequence[CaptionRecord],
     found: Mapping[int, Match],
+    doubtful: set[int],
+    is_current: Callable[[CaptionRecord], bool],
     searching: bool,
     previous: int | None,
     following: int | None,
 ) -> str:
     """`previous` and `following` are the offsets of the neighbouring pages."""
-    return render("history", records=records, found=found, searching=searching, previous=previous, following=following)
+    return render(
+        "history",
+        records=records,
+        found=found,
+        doubtful=doubtful,
+        is_current=is_current,
+        searching=searching,
+        previous=previous,
+        following=following,
+    )
 
 
 def tags(offered: Mapping[str, bool]) -> str:
@@ -104,10 +115,24 @@ def filters(chosen: Filters, listed: Sequence[Collection], runs: Sequence[Run], 
 
 
 def gallery(
-    hits: Sequence[Hit], texts: Mapping[int, list[str]], found: Mapping[int, Match], total: int, offset: int, size: int
+    hits: Sequence[Hit],
+    texts: Mapping[int, list[str]],
+    found: Mapping[int, Match],
+    doubtful: set[int],
+    total: int,
+    offset: int,
+    size: int,
 ) -> str:
     return render(
-        "gallery", hits=hits, references=texts, found=found, total=total, offset=offset, size=size, corpus=CORPUS
+        "gallery",
+        hits=hits,
+        references=texts,
+        found=found,
+        doubtful=doubtful,
+        total=total,
+        offset=offset,
+        size=size,
+        corpus=CORPUS,
     )
 
 

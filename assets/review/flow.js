@@ -12,7 +12,7 @@ function draw() {
   const sending = outbox.waiting.length > 0;
   one("main").hidden = !task;
   one("#finished").hidden = Boolean(task) || sending;
-  one("#saving").textContent = sending ? "Saving…" : "Saved";
+  one("#saving").textContent = sending ? "Saving…" : progress.done ? "Saved" : "";
   one("#count").textContent = `${progress.done} done, ${progress.left} to go`;
   Object.assign(one("progress"), { hidden: false, max: progress.done + progress.left || 1, value: progress.done });
   all("[data-action=undo]").forEach((button) => (button.disabled = !progress.done));
@@ -20,6 +20,7 @@ function draw() {
   if (task && task.token !== shown?.token) {
     fillForm(task, JSON.parse(localStorage.getItem(storageKey(task.token))));
     shownAt = performance.now();
+    scrollTo(0, 0); // on a phone the video is far above the buttons
   }
   shown = task;
 }

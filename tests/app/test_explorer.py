@@ -41,6 +41,13 @@ def test_import_run_compare_and_export(page, server, tmp_path):
     expect(page.locator("#report")).to_contain_text("References of no video in the collection: 1")
     expect(page.locator("#collections h2")).to_have_text(f"{HOSTILE} 28 videos, 4 references")
 
+    go_to(page, "Compare")
+    expect(page.locator("#compared h2").first).to_contain_text("baseline on its own")
+    expect(page.locator("#compared tr", has_text="Distinct captions").locator("td")).to_have_text(["67%"])
+    go_to(page, "Inspect")
+    expect(page.locator("#history li", has_text="a cartoon rabbit")).to_contain_text("by baseline")
+    go_to(page, "Data sets")
+
     page.get_by_role("button", name="Run edgevidcap").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.goto("about:blank")  # the run goes on without the tab
@@ -52,7 +59,7 @@ def test_import_run_compare_and_export(page, server, tmp_path):
     assert json.loads(download.value.path().read_text())[1] == {"image_id": "bunny.mp4", "caption": "a cartoon rabbit"}
 
     go_to(page, "Compare")
-    expect(page.locator("#compared")).to_contain_text("On the 3 clips")
+    expect(page.locator("#compared")).to_contain_text("On the 3 clips that are in both runs")
     page.get_by_role("button", name="sings 2").click()
     expect(page.locator(".clip .said")).to_have_text(["a man sings"] * 2)
     expect(page.get_by_label("Only the 2 picked")).to_be_checked()

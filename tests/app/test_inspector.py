@@ -152,7 +152,7 @@ def test_a_dot_is_read_out_and_chooses_its_channel(page, trace):
     dot = page.locator("#channels circle").last
     channel = int(dot.get_attribute("data-channel"))
     dot.click(force=True)
-    expect(page.locator("#channels")).to_contain_text(f"raise channel #{channel} most")
+    expect(page.locator("#channels")).to_contain_text(f"weight on channel #{channel} (")
     dot.hover(force=True, position={"x": 2, "y": 2})
     dot.hover(force=True)
     expect(page.locator("#channels output")).to_have_text(f"#{channel}: {trace.channel_weights[channel]:.3f}")

@@ -42,7 +42,10 @@ def test_a_long_video_has_a_timeline_with_subtitles_and_each_segments_evidence(p
     first_channel = page.locator('#channels circle[data-channel="0"]')
     expect(first_channel).to_have_attribute("data-weight", str(segment.trace.channel_weights[0]))
     expect(page.locator("#judging")).to_be_hidden()
-    expect_view(visit("/?" + page.url.split("?")[1]).locator("#segment"), segment.trace)
+    page.locator("#segment .words button").nth(1).click()
+    linked = visit("/?" + page.url.split("?")[1]).locator("#segment")
+    expect_view(linked, segment.trace)
+    expect(linked.locator(".words .active")).to_have_text(segment.trace.words[1].word)
 
     page.get_by_label("Search the timeline").fill("DOG")
     with_dog = [segment.caption for segment in long_trace.segments if "dog" in segment.caption]
@@ -113,6 +116,10 @@ def test_a_doubtful_caption_is_marked_and_a_clear_one_is_not(page, tmp_path):
     noise = np.random.default_rng(0).integers(0, 255, (5, 12, 20, 3), np.uint8).repeat(8, 1).repeat(8, 2)
     upload(page, write_video(tmp_path / "noise.mp4", noise))
     expect(page.locator("#stored .unsure")).to_have_text("Low confidence")
+    expect(page.locator("#history li").first).to_contain_text("Low confidence")
     page.get_by_role("button", name="Dog", exact=True).click()
     expect_open(page, "dog.mp4")
     expect(page.locator("#stored .unsure")).to_have_count(0)
+    go_to(page, "Explore")
+    expect(page.locator(".clip", has_text="noise.mp4")).to_contain_text("Low confidence")
+    expect(page.locator(".clip", has_text="dog.mp4")).not_to_contain_text("Low confidence")
