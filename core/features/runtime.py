@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import logging
+import mmap
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +22,7 @@ from core.paths import ASSETS, cache_dir, written_atomically
 
 FRAME_RANGES = ASSETS / "siglip-int8-ranges.safetensors"
 TEXT_RANGES = ASSETS / "siglip-text-int8-ranges.safetensors"
-RECIPE = 2  # raise whenever the towers would be converted to another graph
+RECIPE = 3  # raise whenever the towers would be converted to another graph
 INPUTS_AT_ONCE = 4  # side by side on a share of the cores is faster than in turn on all of them
 
 Embedder = Callable[[NDArray[Any]], NDArray[np.float32]]
@@ -67,8 +68,10 @@ class OpenVinoEmbedder:
             graph = int8.convert(build(), load_file(ranges), as_convolution)
             with written_atomically(compiled) as scratch:
                 scratch.write_bytes(ov.Core().compile_model(graph, "CPU", settings).export_model().getbuffer())
+        with compiled.open("rb") as file:  # the model points into the mapping, so that must live as long
+            self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         # In the background, while the rest starts up and the first video is decoded.
-        self._model = ThreadPoolExecutor(1).submit(_load, compiled, settings)
+        self._model = ThreadPoolExecutor(1).submit(_load, self._mapping, settings)
 
     def __call__(self, inputs: NDArray[Any]) -> NDArray[np.float32]:
         requests = [self._model.result().create_infer_request() for _ in inputs]
@@ -79,12 +82,14 @@ class OpenVinoEmbedder:
         return np.concatenate([request.get_output_tensor().data for request in requests])
 
 
-def _load(compiled: Path, settings: dict[str, object]) -> Any:
+def _load(compiled: mmap.mmap, settings: dict[str, object]) -> Any:
     import openvino as ov
 
-    model = ov.Core().import_model(compiled.read_bytes(), "CPU", settings)
+    model = ov.Core().import_model(ov.Tensor(np.frombuffer(compiled, np.uint8), shared_memory=True), "CPU", settings)
     # OpenVINO sets up its NumPy bridge on first use, and deadlocks if two threads get there together.
     model.create_infer_request().get_input_tensor().data.fill(0)
+    if hasattr(mmap, "MADV_DONTNEED"):  # most weights now have a rearranged copy, and these 100 MB are not read again
+        compiled.madvise(mmap.MADV_DONTNEED)
     return model
 
 

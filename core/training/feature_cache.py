@@ -16,7 +16,7 @@ from core.features.runtime import FRAME_RANGES
 from core.features.vggish import weights_file
 from core.paths import feature_folder, file_digest, written_atomically
 
-RECIPE = 3  # raise whenever the same file and options would give other features
+RECIPE = 4  # raise whenever the same file and options would give other features
 
 log = logging.getLogger(__name__)
 

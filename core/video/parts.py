@@ -19,7 +19,7 @@ Decode = Callable[[av.VideoStream, Sequence[Packet]], Iterator[av.VideoFrame]]
 
 MAX_PIXELS_IN_ALL, MAX_BYTES = 50e6, 2**25  # a later part's pictures wait in memory for their turn
 MAX_PARTS = 4
-PACKETS_A_TASK = 16
+PACKETS_A_TASK = 32
 FRESH_START, NEW_SETTINGS = 5, {7, 8}  # H.264's numbers for an IDR picture, and for parameter sets
 
 
