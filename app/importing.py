@@ -16,7 +16,7 @@ from core.datasets.predictions import one_caption_each
 from core.errors import UserError, VideoError
 from core.limits import limits, past_limit
 from core.paths import file_digest
-from core.video.container import check_video
+from core.video.container import check_file
 from core.video.poster import poster
 from store import collections, references, runs
 from store.runs import System
@@ -127,8 +127,8 @@ def _examine_all(
 
 def _examine(workspace: Workspace, path: Path) -> tuple[str, bytes]:
     """Its digest, and its thumbnail unless the workspace has one."""
-    check_video(path)
     try:
+        check_file(path)
         digest = file_digest(path)
     except OSError as error:
         raise VideoError(f"The file cannot be read: {error.strerror}.") from error

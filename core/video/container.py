@@ -19,7 +19,7 @@ CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,m4v,mpegvid
 
 def open_container(path: Path) -> av.container.InputContainer:
     try:
-        _check_file(path)
+        check_file(path)
         # An absolute path, so that a name such as "http:clip.mp4" is not taken for a URL.
         options = {"format_whitelist": CONTAINERS, **_decoder_options()}
         return av.open(str(path.absolute()), "r", options=options, metadata_errors="ignore")
@@ -96,7 +96,7 @@ def check_picture(width: int, height: int) -> None:
         raise VideoError(f"The picture is {width}x{height}, more than {past_limit('megapixels')}.")
 
 
-def _check_file(path: Path) -> None:
+def check_file(path: Path) -> None:
     if path.is_dir():
         raise VideoError("This is a folder, not a video file.")
     if not (size := path.stat().st_size):

@@ -25,8 +25,7 @@ ASSUMED_RATE = 25
 MISSING_SECONDS_TOLERATED = 0.5
 CLOCK_RESTART_SECONDS = 0.5  # a step back of less is a stray timestamp
 CLOCK_JUMP_SECONDS = 10  # as in FFmpeg
-SPARE_THREADS = 2  # frames wait for one another, so more threads than cores keep the cores busy
-MAX_THREADS = 16
+THREADS = min(cv2.getNumberOfCPUs() + 2, 16)  # frames wait for one another, so spare threads keep the cores busy
 SMALL_PIXELS = 640 * 360
 LARGE_PIXELS, FULL_RATE = 1920 * 1080, 23
 
@@ -97,7 +96,9 @@ class VideoReader:
             self.container.close()
             raise
         self._promised = container.promised_seconds(self.stream)
-        container.prepare_decoder(self.stream, min(cv2.getNumberOfCPUs() + SPARE_THREADS, MAX_THREADS))
+        self._pixels = self.stream.width * self.stream.height
+        # For a few small frames, starting threads costs more than they save.
+        container.prepare_decoder(self.stream, 1 if self._pixels < SMALL_PIXELS else THREADS)
 
     def __enter__(self) -> Self:
         return self
@@ -110,7 +111,8 @@ class VideoReader:
 
     def quickly(self) -> Iterator[Frame]:
         """For a pass over all of it. Of a large, full-rate video, the frames that no other depends on are left out."""
-        stream, codec, pixels = self.stream, self.stream.codec_context, self.stream.width * self.stream.height
+        stream, codec, pixels = self.stream, self.stream.codec_context, self._pixels
+        codec.thread_count = THREADS
         if pixels < SMALL_PIXELS and parts.may_divide(stream):
             packets = list(self._packets())
             if divided := parts.divide(packets, stream, cv2.getNumberOfCPUs()):
