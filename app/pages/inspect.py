@@ -27,8 +27,12 @@ SAMPLES = {path.stem: path for path in sorted((ASSETS / "samples").glob("*.mp4")
 QUICK_SECONDS = 1.5  # a caption that takes longer is shown with its progress
 INTERRUPTED = "The server stopped while it was captioning a video, and kept nothing of it. Upload it again."
 # Gradio's own progress display repaints at every frame, which takes a core from the caption.
-BUSY = "(...values) => { document.querySelector('#inspector').ariaBusy = true; return values; }"
 NO_LONGER_BUSY = "() => { document.querySelector('#inspector').ariaBusy = false; }"
+BUSY = f"""(...values) => {{
+  document.querySelector('#inspector').ariaBusy = true;
+  setTimeout({NO_LONGER_BUSY}, 4000); // a lost connection ends no event
+  return values;
+}}"""
 CONFIRM_DELETE = (
     "(...values) => confirm('Delete this video, with its captions, references and ratings?') ? values : [null]"
 )

@@ -38,6 +38,13 @@ def test_upload_inspect_rate_restart_and_find_it_all_again(page, server, trace):
     expect(page.get_by_label("4 · One small detail is wrong")).to_be_checked()
 
 
+def test_the_page_is_not_left_covered_when_the_server_is_gone(page, server):
+    server.kill()
+    page.get_by_role("button", name="Dog", exact=True).click()
+    expect(page.locator("#inspector")).to_have_attribute("aria-busy", "false")
+    server.start()
+
+
 def test_a_file_that_is_no_video_gets_a_message_and_the_next_one_works(page, tmp_path):
     (tmp_path / "notes.mp4").write_text("a shopping list")
     upload(page, tmp_path / "notes.mp4")
