@@ -46,4 +46,4 @@ def expect_evidence(page, trace):
     expect(page.locator("#channels circle")).to_have_count(len(trace.channel_weights))
     heights = "dots => dots.map(dot => [Number(dot.dataset.channel), 1 - parseFloat(dot.getAttribute('cy')) / 100])"
     plotted = dict(page.locator("#channels circle").evaluate_all(heights))
-    assert plotted == pytest.approx(dict(enumerate(trace.channel_weights)), abs=2e-4)
+    assert plotted == pytest.approx(dict(enumerate(trace.channel_weights)), abs=1e-4)
