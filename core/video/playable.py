@@ -31,6 +31,7 @@ def plays_as_it_is(video: Path) -> bool:
             "mp4" in container.format.name
             and stream is container.streams.video[0]
             and not stream.start_time
+            and not _is_cut_short(stream, video)
             and all(map(_is_aac, container.streams.audio))
             and _browsers_decode(reader, next(iter(reader)))
         )
@@ -57,6 +58,11 @@ def _write(video: Path, target: Path, between_frames: Callable[[], object], may_
         for packet in merge(pictures, _sound(video, reader.clock_start, output, repack), key=_seconds):
             between_frames()
             output.mux(packet)
+
+
+def _is_cut_short(stream: av.VideoStream, video: Path) -> bool:
+    """A browser trusts the index, and fails on reaching pictures that the file lacks."""
+    return any(last.pos + last.size > video.stat().st_size for last in stream.index_entries[-1:])
 
 
 def _browsers_decode(reader: VideoReader, first: Frame) -> bool:
@@ -95,7 +101,9 @@ def _repacked(
     def packets() -> Iterator[Packet]:
         with open_container(video) as container:
             previous = 0.0
-            for packet in filter(lambda packet: packet.size, container.demux(container.streams[index])):
+            for packet in filter(
+                lambda packet: packet.size and not packet.is_corrupt, container.demux(container.streams[index])
+            ):
                 if packet.pts is None:
                     raise _UnevenClockError
                 if packet.pts >= shift:

@@ -11,6 +11,17 @@ def test_ordinary_h264_needs_no_copy():
     assert plays_as_it_is(SAMPLES / "dog.mp4")
 
 
+def test_a_file_that_is_cut_short_gets_a_whole_copy_of_what_it_has(tmp_path):
+    video = write_video(tmp_path / "cut.mp4", map(texture, range(50)), options={"movflags": "faststart"})
+    assert plays_as_it_is(video)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    assert not plays_as_it_is(video)
+    write_playable(video, tmp_path / "copy.mp4")
+    with VideoReader(video) as original, VideoReader(tmp_path / "copy.mp4") as copy:
+        assert [frame.time for frame in copy] == pytest.approx([frame.time for frame in original])
+        assert (bool(original.warnings), copy.warnings) == (True, ())
+
+
 def test_the_copy_is_upright_h264_with_sound(tmp_path):
     upright = texture(0)
     frames = [np.rot90(upright, -1)] * 25
